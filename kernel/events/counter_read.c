@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counter reads: write a group's values to its ring at a fixed interval.
+ *
+ * The leader's timer is pinned, and is queued only while the group is active.
+ * So it fires on the CPU that can read the counters and write to the ring, and
+ * that CPU cannot schedule the group out or change its members meanwhile. There
+ * is no last record at disable or exit, as those can run on another CPU.
+ *
+ * See Documentation/userspace-api/perf_counter_reads.rst.
+ */
+
+#include <linux/hrtimer.h>
+#include <linux/perf_event.h>
+
+#include "counter_read.h"
+#include "internal.h"
+
+#define READ_INTERVAL_MIN	NSEC_PER_MSEC
+#define READ_INTERVAL_MAX	(24ULL * 60 * 60 * NSEC_PER_SEC)
+
+/* Reads may take one part in READ_CPU_SHARE of a CPU, in bursts of READ_BURST. */
+#define READ_CPU_SHARE		4
+#define READ_BURST		(10 * NSEC_PER_MSEC)
+/* Charged for the part of a timer's cost that its callback cannot see. */
+#define READ_TIMER_COST		NSEC_PER_USEC
+
+/* When this CPU will have earned the time that it has spent on reads. */
+static DEFINE_PER_CPU(ktime_t, reads_paid_at);
+
+/* Returns the time before which the timer that did the work must not fire. */
+static ktime_t charge_read(ktime_t begin, ktime_t end)
+{
+	/* Capped, so that a paused virtual CPU does not silence its counters. */
+	s64 cost = min_t(s64, end - begin + READ_TIMER_COST, READ_BURST);
+	ktime_t paid_at = max(__this_cpu_read(reads_paid_at), begin);
+
+	paid_at += cost * READ_CPU_SHARE;
+	__this_cpu_write(reads_paid_at, paid_at);
+
+	return paid_at - READ_BURST * READ_CPU_SHARE;
+}
+
+static int update_counts(struct perf_event *leader)
+{
+	struct pmu *pmu = leader->pmu_ctx->pmu;
+	struct perf_event *sibling;
+
+	if (!(leader->attr.read_format & PERF_FORMAT_GROUP)) {
+		leader->pmu->read(leader);
+		return 0;
+	}
+
+	pmu->start_txn(pmu, PERF_PMU_TXN_READ);
+	leader->pmu->read(leader);
+	for_each_sibling_event(sibling, leader) {
+		if (sibling->state == PERF_EVENT_STATE_ACTIVE)
+			sibling->pmu->read(sibling);
+	}
+
+	return pmu->commit_txn(pmu);
+}
+
+static u64 *put_times(u64 *word, struct perf_event *leader)
+{
+	u64 enabled, running;
+
+	perf_event_times_now(leader, &enabled, &running);
+	if (leader->attr.read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		*word++ = enabled;
+	if (leader->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		*word++ = running;
+
+	return word;
+}
+
+static u64 *put_id_and_lost(u64 *word, struct perf_event *event, u64 read_format)
+{
+	struct perf_event *primary = event->parent ?: event;
+
+	if (read_format & PERF_FORMAT_ID)
+		*word++ = primary->id;
+	if (read_format & PERF_FORMAT_LOST)
+		*word++ = atomic64_read(&primary->lost_samples);
+
+	return word;
+}
+
+/*
+ * Unlike perf_output_read(), this leaves out the counts and times of exited
+ * children, which have reported their own.
+ */
+static void output_values(struct perf_output_handle *handle, struct perf_event *leader)
+{
+	u64 read_format = leader->attr.read_format;
+	struct perf_event *sibling;
+	u64 words[6], *word = words;
+
+	if (read_format & PERF_FORMAT_GROUP) {
+		*word++ = 1 + leader->nr_siblings;
+		word = put_times(word, leader);
+		*word++ = local64_read(&leader->count);
+	} else {
+		*word++ = local64_read(&leader->count);
+		word = put_times(word, leader);
+	}
+	word = put_id_and_lost(word, leader, read_format);
+	__output_copy(handle, words, (word - words) * sizeof(u64));
+
+	if (!(read_format & PERF_FORMAT_GROUP))
+		return;
+
+	for_each_sibling_event(sibling, leader) {
+		words[0] = local64_read(&sibling->count);
+		word = put_id_and_lost(words + 1, sibling, read_format);
+		__output_copy(handle, words, (word - words) * sizeof(u64));
+	}
+}
+
+static void output_record(struct perf_event *leader)
+{
+	struct perf_sample_data sample __uninitialized;
+	struct perf_output_handle handle;
+	struct perf_event_header header;
+
+	if (update_counts(leader)) {
+		perf_output_count_lost(leader, 1);
+		return;
+	}
+
+	/* perf_event_validate_size() keeps read_size far below header.size's limit. */
+	perf_sample_data_init(&sample, 0, 0);
+	perf_event_header__init(&header, &sample, PERF_RECORD_COUNTER_READ, 0,
+				sizeof(header) + leader->read_size, leader);
+	if (perf_output_begin(&handle, &sample, leader, header.size))
+		return;
+
+	perf_output_put(&handle, header);
+	output_values(&handle, leader);
+	perf_event__output_id_sample(leader, &handle, &sample);
+	perf_output_end(&handle);
+}
+
+static enum hrtimer_restart counter_read_tick(struct hrtimer *timer)
+{
+	struct perf_event *leader = container_of(timer, struct perf_event, read_timer);
+	ktime_t interval = leader->attr.read_interval;
+	ktime_t begin, end;
+	u64 skipped;
+
+	if (leader->state != PERF_EVENT_STATE_ACTIVE || leader->oncpu != smp_processor_id())
+		return HRTIMER_NORESTART;
+
+	begin = ktime_get();
+	output_record(leader);
+	end = ktime_get();
+
+	hrtimer_forward(timer, end, interval);
+
+	/*
+	 * Over budget, postpone the timer instead of skipping its work: with
+	 * enough timers, merely expiring would stall the CPU. Each read pushes
+	 * the next one further out, so all groups on the CPU slow down alike.
+	 */
+	skipped = hrtimer_forward(timer, charge_read(begin, end), interval);
+	if (unlikely(skipped))
+		perf_output_count_lost(leader, skipped);
+
+	return HRTIMER_RESTART;
+}
+
+/*
+ * The deadline outlives being scheduled out, and an overdue one fires at once.
+ * Otherwise a task that runs for less than an interval would never be read.
+ */
+void __perf_counter_read_start(struct perf_event *event)
+{
+	struct hrtimer *timer = &event->read_timer;
+
+	/* Counting from zero puts all groups with one interval on one grid. */
+	if (!hrtimer_get_expires(timer))
+		hrtimer_forward_now(timer, event->attr.read_interval);
+
+	hrtimer_start_expires(timer, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+int perf_counter_read_init(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+	struct perf_event_attr *attr = &event->attr;
+
+	if (leader != event) {
+		if (attr->counter_read)
+			return -EINVAL;
+
+		/* It would make a leader migrate whose ring may be shared. */
+		if (leader->attr.counter_read && is_uncore_event(event) && !is_uncore_event(leader))
+			return -EINVAL;
+	}
+
+	if (!attr->counter_read)
+		return 0;
+
+	/* sigtrap owns sig_data; inherit_stat swaps counts between tasks. */
+	if (attr->sigtrap || attr->inherit_stat)
+		return -EINVAL;
+
+	if (attr->read_interval < READ_INTERVAL_MIN || attr->read_interval > READ_INTERVAL_MAX)
+		return -ERANGE;
+
+	hrtimer_init(&event->read_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	event->read_timer.function = counter_read_tick;
+
+	return 0;
+}

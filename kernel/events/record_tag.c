@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Record tags: keep a ring buffer parseable whatever its events sample.
+ *
+ * A ring is all tagged or all untagged, and in a tagged ring each tag stands
+ * for one layout. Bindings last as long as the ring, not as long as the event,
+ * because an event that is closed or redirected leaves its records behind.
+ * Writers never look at the bindings: they only copy their tag.
+ *
+ * See Documentation/userspace-api/perf_record_tags.rst.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+
+#include "internal.h"
+#include "record_tag.h"
+
+/* All that a parser must know of an event. Compared whole, so no padding. */
+struct record_layout {
+	u64	sample_type;
+	u64	sample_id_all;
+	u64	read_format;
+	u64	regs_user;
+	u64	regs_intr;
+	u64	branch_sample_type;
+};
+
+/* On perf_buffer::tags, under perf_buffer::tag_mutex; freed with the ring. */
+struct tag_binding {
+	struct hlist_node	node;
+	struct record_layout	layout;
+	u16			tag;
+};
+
+bool perf_record_tag_valid(const struct perf_event_attr *attr)
+{
+	if (!attr->tagged)
+		return !attr->record_tag;
+
+	if (attr->record_tag == PERF_RECORD_TAG_IDENTIFIER)
+		return attr->sample_type & PERF_SAMPLE_IDENTIFIER;
+
+	return attr->record_tag && attr->record_tag < PERF_RECORD_TAG_IDENTIFIER;
+}
+
+static struct record_layout record_layout(const struct perf_event_attr *attr)
+{
+	struct record_layout layout = { .sample_id_all = attr->sample_id_all };
+
+	/* The identifier tells the rest, once the reader knows that it is there. */
+	if (attr->record_tag == PERF_RECORD_TAG_IDENTIFIER)
+		return layout;
+
+	layout.sample_type = attr->sample_type;
+	layout.read_format = attr->read_format;
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		layout.regs_user = attr->sample_regs_user;
+	if (attr->sample_type & PERF_SAMPLE_REGS_INTR)
+		layout.regs_intr = attr->sample_regs_intr;
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		layout.branch_sample_type = attr->branch_sample_type;
+
+	return layout;
+}
+
+/*
+ * Admit @event to @rb, or fail and change nothing. The callers' mmap_mutexes
+ * are not enough: two events can attach through two others at the same time.
+ */
+int perf_record_tag_bind(struct perf_buffer *rb, struct perf_event *event)
+{
+	struct record_layout layout = record_layout(&event->attr);
+	struct tag_binding *binding;
+
+	if (rb->tagged != event->attr.tagged)
+		return -EINVAL;
+	if (!rb->tagged)
+		return 0;
+
+	guard(mutex)(&rb->tag_mutex);
+
+	hlist_for_each_entry(binding, &rb->tags, node) {
+		if (binding->tag == event->attr.record_tag)
+			return memcmp(&binding->layout, &layout, sizeof(layout)) ? -EEXIST : 0;
+	}
+
+	binding = kmalloc(sizeof(*binding), GFP_KERNEL_ACCOUNT);
+	if (!binding)
+		return -ENOMEM;
+
+	binding->tag = event->attr.record_tag;
+	binding->layout = layout;
+	hlist_add_head(&binding->node, &rb->tags);
+
+	return 0;
+}
+
+/* The event that creates a ring decides whether it is tagged. */
+int perf_record_tags_init(struct perf_buffer *rb, struct perf_event *event)
+{
+	mutex_init(&rb->tag_mutex);
+	rb->tagged = event->attr.tagged;
+
+	return perf_record_tag_bind(rb, event);
+}
+
+/* The last reference is gone, so nobody can be binding. */
+void perf_record_tags_free(struct perf_buffer *rb)
+{
+	struct tag_binding *binding;
+	struct hlist_node *next;
+
+	hlist_for_each_entry_safe(binding, next, &rb->tags, node)
+		kfree(binding);
+}
