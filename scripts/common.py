@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Paths and error reporting that the scripts share."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+REPO = Path(__file__).resolve().parent.parent
+SCRIPTS = REPO / "scripts"
+PATCHES = REPO / "patches"
+BUILD = REPO / "build"
+BASE = BUILD / "base"
+TREE = BUILD / "linux"
+OUT = BUILD / "out"
+
+# Prefix of a command that must not outlive us, even if we get SIGKILL.
+DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"]
+
+
+class Failure(Exception):
+    """An error whose message is all that the user needs."""
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def step(verb: str, text: str) -> None:
+    say(f"  {verb:<8}{text}")
+
+
+def run_main(main: Callable[[], int], on_failure: int = 1) -> NoReturn:
+    """Exit with the status of main(), unwinding on errors and signals."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    # The guest's unprivileged user has to read what we produce.
+    os.umask(0o022)
+    try:
+        sys.exit(main())
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except (Failure, OSError, subprocess.CalledProcessError) as error:
+        say(f"error: {error}")
+        sys.exit(on_failure)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,0 +1,229 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: GPL-2.0
+"""Boot a kernel in QEMU and run a shell command, or an interactive shell.
+
+The exit status is the command's; 124 after a timeout; 125 if the kernel logged
+a fault or the guest ended without a status.  Each option defaults to the
+environment variable of its name in capitals.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import debian_kernel
+from common import (BUILD, DIE_WITH_PARENT, OUT, REPO, SCRIPTS, Failure,
+                    run_main, say)
+
+TIMED_OUT = 124
+BROKEN = 125
+SHARE = BUILD / "share"
+KERNEL_FAULT = re.compile(
+    r"WARNING: |\bBUG: |kernel BUG at|Oops|Kernel panic|Call Trace:|UBSAN: |"
+    r"general protection fault,|INFO: task .* blocked|detected stall|"
+    r"\[ cut here \]")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+
+    def option(name: str, kind: type, default: str, text: str) -> None:
+        value = os.environ.get(name.upper().replace("-", "_")) or default
+        parser.add_argument(f"--{name}", type=kind, default=value, help=text)
+
+    option("kernel", str, str(OUT / "bzImage"), "a bzImage, stock or debian")
+    option("cpus", int, "2", "number of CPUs")
+    option("memory", int, "2048", "memory in MiB")
+    option("icount", int, "0", "1: one CPU, one instruction a nanosecond")
+    option("mttcg", int, "0", "1: emulate the CPUs in parallel")
+    option("timeout", float, "0", "seconds until the guest counts as hung")
+    option("guest-user", str, "root", "who runs the command, e.g. nobody")
+    option("append", str, "", "more kernel parameters")
+    parser.add_argument("command", nargs="?")
+    return parser.parse_args()
+
+
+def find_kernel(name: str) -> tuple[Path, list[bytes]]:
+    """The image, and the modules that it needs to mount the host."""
+    if name == "debian":
+        return debian_kernel.fetch()
+    image = BUILD / "stock/bzImage" if name == "stock" else Path(name)
+    if not image.is_file():
+        raise Failure(f"there is no kernel image at {image}")
+    return image, []
+
+
+def mount_script() -> str:
+    """Mount the writable folders, and keep the checkout within reach.
+
+    A tmpfs hides the checkout if it is under /tmp.  A folder above it that is
+    closed to others would stop the unprivileged user, and gets a tmpfs too.
+    """
+    covers = {Path("/tmp"): "1777", Path("/run"): "755"}
+    for folder in [*reversed(REPO.parents), REPO]:
+        if folder in covers:
+            break
+        if not folder.stat().st_mode & 0o001:
+            covers[folder] = "755"
+            break
+    keep = {path.resolve() for path in (*REPO.iterdir(),
+                                        REPO.parent / "shared")}
+    if REPO.stat().st_mode & 0o001:
+        keep = {REPO} | {path for path in keep if path.parent != REPO}
+    hidden = [path for path in sorted(keep) if path.exists() and
+              any(path.is_relative_to(cover) for cover in covers)]
+
+    lines = [["mkdir", "/bare"], ["mount", "-o", "bind", "/host", "/bare"]]
+    lines += [["mount", "-t", "tmpfs", "-o", f"mode={mode}", "tmpfs",
+               f"/host{cover}"] for cover, mode in covers.items()]
+    for path in hidden:
+        lines += [["mkdir", "-p", f"/host{path.parent}"],
+                  ["mkdir" if path.is_dir() else "touch", f"/host{path}"],
+                  ["mount", "-o", "bind", f"/bare{path}", f"/host{path}"]]
+    lines.append(["mount_9p", "share", "cache=mmap", f"/host{SHARE.resolve()}"])
+    return "".join(shlex.join(line) + "\n" for line in lines)
+
+
+def make_initramfs(work: Path, modules: list[bytes]) -> Path:
+    root = work / "initramfs"
+    (root / "bin").mkdir(parents=True)
+    (root / "modules").mkdir()
+    shutil.copy("/bin/busybox", root / "bin")
+    shutil.copy(SCRIPTS / "guest-init", root / "init")
+    (root / "mounts").write_text(mount_script())
+    for order, module in enumerate(modules):
+        (root / f"modules/{order:02}.ko").write_bytes(module)
+    names = "".join(f"{path.relative_to(root)}\n" for path in root.rglob("*"))
+    archive = work / "initramfs.cpio"
+    subprocess.run(["cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0",
+                    "-O", archive], cwd=root, input=names.encode(), check=True)
+    return archive
+
+
+def job_script(args: argparse.Namespace) -> str:
+    env = {
+        "PATH": f"{OUT}/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+        "MANPATH": f"{OUT}/share/man:", "HOME": "/run/home", "LANG": "C.UTF-8",
+        "TERM": os.environ.get("TERM", "dumb"), "USER": args.guest_user,
+        "REPO": REPO, "OUT": OUT, "SHARE": SHARE,
+    }
+    user = shlex.quote(args.guest_user)
+    script = f"mkdir /run/home && chown {user} /run/home || exit\n"
+    command = ["env", "-i", *(f"{key}={value}" for key, value in env.items())]
+    if args.guest_user == "root":
+        script += f"cd {shlex.quote(str(SHARE))}\n"
+    else:
+        script += "cd /run/home\n"
+        command += ["setpriv", f"--reuid={args.guest_user}", "--regid=65534",
+                    "--clear-groups"]
+    if args.command is None:
+        columns, rows = shutil.get_terminal_size()
+        script += f"stty cols {columns} rows {rows}\n"
+        command += ["setsid", "-wc", "bash"]
+    else:
+        command += ["bash", "-c", args.command]
+    return f"{script}exec {shlex.join(command)}\n"
+
+
+def processor_options(args: argparse.Namespace) -> list[str]:
+    if args.icount:
+        return ["-accel", "tcg,thread=single", "-smp", "1",
+                "-icount", "shift=0,sleep=off"]
+    # /dev/kvm can exist where it cannot run a kernel.
+    if (os.access("/dev/kvm", os.R_OK | os.W_OK) and
+            re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())):
+        return ["-accel", "kvm", "-cpu", "host", "-smp", str(args.cpus)]
+    # Parallel emulation crashes when the kernel patches text that is running.
+    threads = "multi" if args.mttcg else "single"
+    return ["-accel", f"tcg,thread={threads}", "-smp", str(args.cpus)]
+
+
+def qemu_command(args: argparse.Namespace, work: Path) -> list[str]:
+    def escaped(path: Path) -> str:
+        return str(path).replace(",", ",,")
+
+    image, modules = find_kernel(args.kernel)
+    # perf reads only files that belong to root or to its caller, so for a
+    # host user who cannot chown, QEMU has to remember the guest's owners.
+    owners = "none" if os.geteuid() == 0 else "mapped-file,fmode=0644,dmode=0755"
+    command = [
+        *DIE_WITH_PARENT, "qemu-system-x86_64", "-nodefaults", "-no-reboot",
+        "-display", "none", "-m", str(args.memory), *processor_options(args),
+        "-kernel", str(image), "-initrd", str(make_initramfs(work, modules)),
+        "-append", "console=ttyS0 loglevel=5 oops=panic panic=-1 tsc=reliable "
+        f"no_timer_check {args.append}",
+        "-chardev", f"file,id=log,path={escaped(work / 'console')}",
+        "-serial", "chardev:log"]
+    for tag, path, security in (("root", Path("/"), "none,readonly=on"),
+                                ("control", work, "none"),
+                                ("share", SHARE, owners)):
+        command += ["-fsdev", f"local,id={tag},path={escaped(path)},"
+                    f"multidevs=remap,security_model={security}",
+                    "-device", f"virtio-9p-pci,fsdev={tag},mount_tag={tag}"]
+    if args.command is None:
+        command += ["-chardev", "stdio,id=tty,signal=off",
+                    "-serial", "chardev:tty"]
+    return command
+
+
+def supervise(args: argparse.Namespace, work: Path) -> bool:
+    """Run QEMU and pass on the job's output.  False means a timeout."""
+    command = qemu_command(args, work)
+    deadline = time.monotonic() + (args.timeout or float("inf"))
+    stdin = None if args.command is None else subprocess.DEVNULL
+    with (open(work / "stdout", "rb") as out,
+          open(work / "stderr", "rb") as err,
+          subprocess.Popen(command, stdin=stdin) as qemu):
+        try:
+            while True:
+                ended = qemu.poll() is not None
+                for source, sink in (out, sys.stdout), (err, sys.stderr):
+                    shutil.copyfileobj(source, sink.buffer)
+                    sink.flush()
+                if ended or time.monotonic() > deadline:
+                    return ended
+                time.sleep(0.05)
+        finally:
+            qemu.kill()
+
+
+def verdict(work: Path, ended: bool, timeout: float) -> int:
+    log = (work / "console").read_text(errors="replace").splitlines()
+    status = (work / "status").read_text().strip()
+    faults = [n for n, line in enumerate(log) if KERNEL_FAULT.search(line)]
+    if faults:
+        say("\n".join(log[faults[0]:faults[0] + 100]))
+        say("guest: the kernel logged a fault")
+        return BROKEN
+    if ended and status.isdigit():
+        return int(status)
+    say("\n".join(log[-30:]))
+    if not ended:
+        say(f"guest: still running after {timeout:g} s")
+        return TIMED_OUT
+    say("guest: ended without an exit status")
+    return BROKEN
+
+
+def main() -> int:
+    args = parse_arguments()
+    SHARE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="guest-", dir=BUILD) as name:
+        work = Path(name)
+        for file in "stdout", "stderr", "status", "console":
+            (work / file).touch()
+        (work / "job").write_bytes(os.fsencode(job_script(args)))
+        if args.command is None:
+            (work / "interactive").touch()
+        return verdict(work, supervise(args, work), args.timeout)
+
+
+if __name__ == "__main__":
+    run_main(main, on_failure=BROKEN)

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Read the files in patches/."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from common import BASE, PATCHES, REPO, Failure
+
+
+def read_text(path: Path) -> str:
+    """Read a file so that encode() gives the same bytes back."""
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def files_in(hunks: str) -> list[str]:
+    return re.findall(r"^--- a/([^\t\n]+).*\n\+\+\+ ", hunks, re.M)
+
+
+@dataclass
+class Patch:
+    name: str
+    message: str
+    notes: str  # between "---" and the first hunk
+    hunks: str
+
+    @classmethod
+    def load(cls, name: str) -> "Patch":
+        if not (PATCHES / name).is_file():
+            raise Failure(f"patches/series lists {name}, which does not exist")
+        text = read_text(PATCHES / name)
+        first = re.search(r"^--- .*\n\+\+\+ ", text, re.M)
+        split = first.start() if first else len(text)
+        message, _, notes = text[:split].partition("\n---\n")
+        return cls(name, message.strip() + "\n", notes, text[split:])
+
+    def note(self, key: str) -> list[str]:
+        return re.findall(rf"^{key}: *(.*\S)", self.notes, re.M)
+
+    @property
+    def new_files(self) -> list[str]:
+        return self.note("New-file")
+
+    @property
+    def skipped(self) -> bool:
+        """Whether the base already has what this patch would fix."""
+        for condition in self.note("Skip-if"):
+            path, _, pattern = condition.partition(" ")
+            if re.search(pattern, read_text(BASE / path), re.M):
+                return True
+        return False
+
+
+def load_series() -> list[Patch]:
+    names = re.sub("#.*", "", read_text(PATCHES / "series")).split()
+    patches = [Patch.load(name) for name in names]
+    owners: dict[str, str] = {}
+    for patch in patches:
+        for path in patch.new_files:
+            if path.startswith("/") or ".." in Path(path).parts:
+                raise Failure(f"{patch.name}: {path} is not a kernel path")
+            if not (REPO / path).is_file():
+                raise Failure(f"{patch.name}: New-file {path} does not exist")
+            if path in owners:
+                raise Failure(f"{path} is a New-file of both "
+                              f"{owners[path]} and {patch.name}")
+            owners[path] = patch.name
+    return patches
+
+
+def new_files() -> list[str]:
+    return [path for patch in load_series() for path in patch.new_files]
