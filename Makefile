@@ -27,6 +27,7 @@ Check
 Build options
   LINUX_SRC=path      a 6.12.y tarball or tree, not Debian's; it is remembered
   JOBS=n              parallel jobs (default: one per CPU)
+  PERF_FLAGS='...'    more arguments for perf's makefile, such as DEBUG=1
   V=1                 show the compilers' commands
   DEPS=0              do not check or install packages
 

@@ -7,6 +7,12 @@ from pathlib import Path
 
 from common import BASE, PATCHES, REPO, Failure
 
+KERNEL_FOLDERS = ("Documentation", "arch", "drivers", "include", "kernel",
+                  "lib", "tools")
+# Pages about this repository, which are not for upstream.
+PROJECT_MANUAL = "Documentation/series/"
+EDITOR_FILE = re.compile(r"^[.#]|(~|\.orig|\.rej|\.pyc)$")
+
 
 def read_text(path: Path) -> str:
     """Read a file so that encode() gives the same bytes back."""
@@ -70,6 +76,16 @@ def load_series() -> list[Patch]:
                               f"{owners[path]} and {patch.name}")
             owners[path] = patch.name
     return patches
+
+
+def unlisted_files(series: list[Patch]) -> list[str]:
+    """Our files at kernel paths that no patch introduces."""
+    listed = {path for patch in series for path in patch.new_files}
+    found = {str(file.relative_to(REPO)) for folder in KERNEL_FOLDERS
+             for file in (REPO / folder).rglob("*")
+             if file.is_file() and not EDITOR_FILE.search(file.name)}
+    return sorted(path for path in found - listed
+                  if not path.startswith(PROJECT_MANUAL))
 
 
 def new_files() -> list[str]:

@@ -21,7 +21,7 @@ from pathlib import Path
 import base
 import stack
 from common import BASE, BUILD, REPO, TREE, Failure, run_main, say, step
-from series import Patch, encode, files_in, load_series
+from series import Patch, encode, files_in, load_series, unlisted_files
 from stack import State
 
 # The date of each file that may differ from the base; see scripts/build.
@@ -118,6 +118,8 @@ def restack(state: State, series: list[Patch], push_rest: bool) -> None:
 
 def link_new_files(state: State, series: list[Patch]) -> None:
     wanted = [path for patch in series for path in patch.new_files]
+    # A file can be built before it has a patch; only the export needs one.
+    wanted += unlisted_files(series)
     for path in set(state.links) - set(wanted):
         if (TREE / path).is_symlink():
             (TREE / path).unlink()
@@ -126,7 +128,7 @@ def link_new_files(state: State, series: list[Patch]) -> None:
         if link.is_symlink():
             continue
         if (BASE / path).exists():
-            raise Failure(f"New-file {path} exists in Linux {base.version()}")
+            raise Failure(f"our file {path} exists in Linux {base.version()}")
         if link.exists() and link.read_bytes() != (REPO / path).read_bytes():
             raise Failure(f"build/linux/{path} should be a link to {path}, "
                           "but is a file that differs from it. Move it over "
