@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf test -w markers [N]	N markers of 32 bytes, 100 by default
+ * perf test -w markers family	one each from the main thread, a thread and a child
+ * perf test -w markers odd	markers that are awkward to print
+ * perf test -w markers wait	one for each line of input, which it answers with a line
+ * perf test -w markers on|off	checks the calls, with or without a listener
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <linux/compiler.h>
+
+/* Other perf commands have no use for the listener page. */
+#define PERF_MARKER_MANUAL_INIT
+#include <perf/marker.h>
+
+#include "../tests.h"
+#include "util/debug.h"
+
+static noinline int markers_numbered(int count)
+{
+	char text[32];
+
+	for (int i = 0; i < count; i++) {
+		snprintf(text, sizeof(text), "message %023d", i);
+		if (perf_marker(PERF_MARKER_TYPE_STRING, text, sizeof(text)))
+			return 1;
+	}
+	return 0;
+}
+
+static void *markers_thread(void *arg __maybe_unused)
+{
+	perf_printf("from a thread");
+	return NULL;
+}
+
+static int markers_family(void)
+{
+	pthread_t thread;
+	pid_t child;
+
+	perf_printf("from main");
+	if (pthread_create(&thread, NULL, markers_thread, NULL) || pthread_join(thread, NULL))
+		return 1;
+
+	child = fork();
+	if (!child)
+		_exit(perf_printf("from a child"));
+	return child < 0 || waitpid(child, NULL, 0) != child;
+}
+
+static int markers_odd(void)
+{
+	return perf_printf("two\nlines \033[2J %s \\ \xff caf\xc3\xa9", "%n") ||
+	       perf_marker(PERF_MARKER_TYPE_PRIVATE + 1, "\x01\xab", 2) ||
+	       perf_marker(77777, NULL, 0) ||
+	       perf_printf("%4095s", "fits") ||
+	       perf_printf("%4096s", "cut here") ||
+	       perf_printf("%4091s\xe2\x82\xac and more", "euro");
+}
+
+static int markers_wait(void)
+{
+	int c;
+
+	puts("ready");
+	fflush(stdout);
+
+	while ((c = getchar()) != EOF) {
+		if (c != '\n')
+			continue;
+		printf("%d\n", perf_printf("attached"));
+		fflush(stdout);
+	}
+	return 0;
+}
+
+static int markers_check(bool on)
+{
+	int evaluated = 0;
+
+	errno = EDOM;
+	TEST_ASSERT_EQUAL("enabled", perf_marker_enabled(), on);
+	TEST_ASSERT_EQUAL("text", perf_printf("%d", ++evaluated), 0);
+	TEST_ASSERT_EQUAL("no NUL", perf_marker(0, "x", ++evaluated > 0), (on ? -EINVAL : 0));
+	TEST_ASSERT_EQUAL("bad pointer", perf_marker(1, NULL, 1), (on ? -EFAULT : 0));
+	TEST_ASSERT_EQUAL("too big", perf_marker(1, "", PERF_MARKER_MAX_SIZE + 1),
+			  (on ? -E2BIG : 0));
+	TEST_ASSERT_EQUAL("arguments evaluated", evaluated, (on ? 2 : 0));
+	TEST_ASSERT_EQUAL("errno", errno, EDOM);
+	return 0;
+}
+
+static int markers(int argc, const char **argv)
+{
+	const char *mode = argc > 0 ? argv[0] : "100";
+
+	perf_marker_init();
+
+	if (!strcmp(mode, "family"))
+		return markers_family();
+	if (!strcmp(mode, "odd"))
+		return markers_odd();
+	if (!strcmp(mode, "wait"))
+		return markers_wait();
+	if (!strcmp(mode, "on") || !strcmp(mode, "off"))
+		return markers_check(!strcmp(mode, "on"));
+	return markers_numbered(atoi(mode));
+}
+
+DEFINE_WORKLOAD(markers);

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_UTIL_MARKER_ESCAPE_H
+#define __PERF_UTIL_MARKER_ESCAPE_H
+
+#include <stdio.h>
+
+int fprintf_escaped(const char *text, size_t len, FILE *fp);
+
+#endif /* __PERF_UTIL_MARKER_ESCAPE_H */

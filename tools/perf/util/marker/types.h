@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The registry of marker types, included once for each use of the list.
+ *
+ * To add a type, take the next free number, add a row here, and define
+ * marker_type__NAME in type-NAME.c, with the wire format in its comment.
+ * Numbers and formats are permanent, because programs have them built in.
+ *
+ * Numbers fit in 32 bits, which is all that a 32-bit program can pass to
+ * prctl(). Those from 0x80000000 up are private to programs, and never get
+ * a row.
+ */
+MARKER_TYPE(0, string)
