@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_COUNTERS_READ_H
+#define __PERF_COUNTERS_READ_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/types.h>
+#include "util/evsel.h"
+
+struct machine;
+struct perf_sample;
+struct perf_tool;
+union perf_event;
+
+/*
+ * A counter is an event that is read at intervals and takes no samples. The
+ * kernel wants the flag on group leaders alone; perf sets it on the members
+ * too once they are open, so that an attr tells what it is by itself.
+ */
+static inline bool evsel__is_counter(const struct evsel *evsel)
+{
+	return evsel->core.attr.counter_read;
+}
+
+/* A CPU-wide count belongs to no task, so its records name none. */
+static inline bool counter__follows_tasks(const struct evsel *evsel)
+{
+	return evsel->core.attr.sample_type & PERF_SAMPLE_TID;
+}
+
+struct counter_values {
+	u64 count;
+	u64 enabled;
+	u64 running;
+};
+
+static inline void counter_values__add(struct counter_values *sum, const struct counter_values *add)
+{
+	sum->count += add->count;
+	sum->enabled += add->enabled;
+	sum->running += add->running;
+}
+
+/**
+ * struct counter_read - A checked view of a PERF_RECORD_COUNTER_READ.
+ * @nr: Number of counters in the record.
+ * @total: It comes from read(), and so includes inherited events.
+ * @enabled: Time for which the group has been enabled.
+ * @running: Time for which it has been counting.
+ * @counts: The first counter's count, in the record.
+ * @ids: Its id, followed by its number of lost reads if @has_lost.
+ * @has_lost: The layout has PERF_FORMAT_LOST.
+ */
+struct counter_read {
+	u64 nr;
+	bool total;
+	u64 enabled;
+	u64 running;
+	const __u64 *counts;
+	const __u64 *ids;
+	bool has_lost;
+};
+
+struct counter_entry {
+	u64 id;
+	u64 lost;
+	struct counter_values values;
+};
+
+int counter_read__parse(struct counter_read *read, const union perf_event *event,
+			const struct evsel *leader);
+struct counter_entry counter_read__entry(const struct counter_read *read, u64 idx);
+int counter_read__deliver(const struct perf_tool *tool, union perf_event *event,
+			  struct perf_sample *sample, struct evlist *evlist,
+			  struct machine *machine);
+
+#endif /* __PERF_COUNTERS_READ_H */

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_COUNTERS_RECORD_H
+#define __PERF_COUNTERS_RECORD_H
+
+#include <stdbool.h>
+#include "util/counters/options.h"
+#include "util/counters/rings.h"
+#include "util/synthetic-events.h"
+
+struct fdarray;
+struct perf_session;
+struct record_opts;
+
+/**
+ * struct record_counters - The counters of perf record. Starts out zeroed, and
+ * without a stat section every function below does nothing.
+ * @opts: The stat section. Its events move to @evlist once they are open.
+ * @evlist: The recording's list of events, if it has counters.
+ * @rings: Where the kernel writes the reads.
+ */
+struct record_counters {
+	struct counter_opts opts;
+	struct evlist *evlist;
+	struct counter_rings rings;
+};
+
+int record_counters__prepare(struct record_counters *counters, struct record_opts *opts,
+			     bool switch_output);
+int record_counters__open(struct record_counters *counters, struct perf_session *session,
+			  struct record_opts *opts, struct fdarray *pollfd);
+void record_counters__start(struct record_counters *counters, struct record_opts *opts);
+void record_counters__stop(struct record_counters *counters);
+int record_counters__finish(struct record_counters *counters, const struct perf_tool *tool,
+			    perf_event__handler_t process);
+void record_counters__exit(struct record_counters *counters);
+
+#endif /* __PERF_COUNTERS_RECORD_H */
