@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Find the test suites, and read results out of what they print."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from common import OUT, REPO, TREE
+from series import new_files
+
+Status = Literal["pass", "fail", "skip"]
+SELFTESTS = "tools/testing/selftests/perf_events"
+PERF_SHELL_TESTS = "tools/perf/tests/shell/"
+# Stock cases that take minutes when emulated, and touch nothing of ours.
+SLOW_PERF_TESTS = "PMU JSON"
+
+
+@dataclass
+class Result:
+    name: str
+    status: Status
+    reason: str = ""
+
+
+def parse_tap(output: str) -> list[Result]:
+    """A plan that is missing or not kept to is a failure of its own."""
+    results = []
+    for verdict, name, reason in re.findall(
+            r"^(ok|not ok) \d+ ?(?:- )?([^#\n]*)(?:# *SKIP(.*))?", output,
+            re.M):
+        status: Status = "skip" if reason else "pass"
+        results.append(Result(name.strip(), status if verdict == "ok"
+                              else "fail", reason.strip()))
+    plan = re.search(r"^1\.\.(\d+)(?: # SKIP(.*))?", output, re.M)
+    if plan and plan[2] and not results:
+        return [Result("", "skip", plan[2].strip())]
+    if not plan or int(plan[1]) != len(results):
+        results.append(Result("", "fail", "stopped before its last test"))
+    return results
+
+
+def parse_perf_test(output: str) -> list[Result]:
+    results = []
+    for name, verdict, reason in re.findall(
+            r"^ *\d+(?:\.\d+)?: (.*?) *: (Ok|Skip|FAILED!)(?: \((.*)\))?$",
+            output, re.M):
+        if verdict == "Skip":
+            results.append(Result(name, "skip", reason or
+                                  "perf test finds no support for it here"))
+        else:
+            results.append(Result(name, "pass" if verdict == "Ok" else "fail"))
+    return results
+
+
+def parse_libperf(output: str) -> list[Result]:
+    parts = re.split(r"^- running (\S+?)\.\.\.", output, flags=re.M)
+    return [Result(name, "pass" if re.search(r"^OK$", text, re.M) else "fail")
+            for name, text in zip(parts[1::2], parts[2::2])]
+
+
+@dataclass
+class Suite:
+    name: str
+    command: str
+    parse: Callable[[str], list[Result]] = parse_tap
+    # Options of guest.py, or None to run on the host.
+    guest: list[str] | None = field(default_factory=list)
+    timeout: int = 900
+
+
+def selftests() -> Iterator[Suite]:
+    for source in sorted((TREE / SELFTESTS).glob("*.c")):
+        if "kselftest" in source.read_text() or source.is_symlink():
+            yield Suite(f"selftests/{source.stem}",
+                        shlex.quote(str(OUT / "selftests" / source.stem)))
+
+
+def perf_tests() -> Iterator[Suite]:
+    # perf test selects by number or by a part of the description.
+    yield Suite("perf/c", "cd /tmp; perf test 2>&1 $("
+                "perf test list 2>&1 | sed -n '/^ *[0-9]*: /p' | "
+                "grep -vFf <(for script in "
+                '$(find "$OUT/libexec/perf-core/tests/shell" -name "*.sh"); '
+                "do sed -n '2,5{/SPDX/d;s/^# *\\(..*\\)/: \\1/p}' $script | "
+                f"head -n 1; done) | grep -v '{SLOW_PERF_TESTS}' | "
+                "cut -d: -f1)", parse_perf_test)
+    for path in new_files():
+        if path.startswith(PERF_SHELL_TESTS) and "/lib/" not in path:
+            title = (REPO / path).read_text().splitlines()[1].lstrip("# ")
+            name = path.removeprefix(PERF_SHELL_TESTS).removesuffix(".sh")
+            yield Suite(f"perf/{name}", "cd /tmp; perf test -v 2>&1 " +
+                        shlex.quote(title), parse_perf_test)
+
+
+def scripts(folder: str, guest: list[str] | None) -> Iterator[Suite]:
+    for script in sorted((REPO / "tests" / folder).glob("*.sh")):
+        yield Suite(f"{folder}/{script.stem}", shlex.quote(str(script)),
+                    guest=guest)
+
+
+def all_suites() -> list[Suite]:
+    """The slow ones come first, so that the last to end ends early."""
+    return [
+        *perf_tests(),
+        *scripts("guest", []),
+        *scripts("no-series", ["--kernel", "debian"]),
+        *scripts("host", None),
+        *selftests(),
+        Suite("libperf", '"$OUT/libexec/libperf-tests" 2>&1', parse_libperf),
+    ]
