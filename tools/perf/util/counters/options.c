@@ -86,10 +86,23 @@ static bool names_option(const char *arg, const struct option *opt)
 	return !strncmp(arg, opt->long_name, len) && (!arg[len] || arg[len] == '=');
 }
 
+static bool has_dashdash(int argc, const char **argv)
+{
+	while (argc--) {
+		if (!strcmp(argv[argc], "--"))
+			return true;
+	}
+	return false;
+}
+
 /* There is a program called stat too: the word is ours if one of our options follows. */
 bool counter_opts__is_section(int argc, const char **argv)
 {
 	if (argc < 2 || strcmp(argv[0], "stat"))
+		return false;
+
+	/* The one option that both have. */
+	if (!strcmp(argv[1], "-t") && !has_dashdash(argc, argv))
 		return false;
 
 	for (const struct option *opt = section_options; opt->type != OPTION_END; opt++) {

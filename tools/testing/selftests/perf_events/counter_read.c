@@ -1,0 +1,430 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counter reads: their values, their timing, what is refused and what is dropped. */
+#define _GNU_SOURCE
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "../kselftest_harness.h"
+#include "ring.h"
+
+#define INTERVAL	(5 * MSEC)
+#define TIMES		(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+struct values {
+	__u64 count, enabled, running, id, lost;
+};
+
+struct record {
+	struct perf_event_header header;
+	struct values values;
+	__u32 pid, tid;
+	__u64 time, stream_id;
+	__u32 cpu, reserved;
+};
+
+FIXTURE(counter) {
+	struct perf_event_attr attr;
+	struct ring ring;
+};
+
+FIXTURE_SETUP(counter)
+{
+	self->attr = software_attr(PERF_COUNT_SW_MARKER);
+	self->attr.counter_read = 1;
+	self->attr.read_interval = INTERVAL;
+	self->attr.read_format = TIMES | PERF_FORMAT_ID | PERF_FORMAT_LOST;
+	self->attr.sample_id_all = 1;
+	self->attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_STREAM_ID |
+				 PERF_SAMPLE_CPU;
+
+	if (open_errno(self->attr) == EINVAL)
+		SKIP(return, "the kernel has no counter reads");
+	if (open_errno(self->attr) == EACCES)
+		SKIP(return, "perf_event_paranoid forbids recording");
+	ASSERT_EQ(move_to_cpu(0), 0);
+}
+
+FIXTURE_TEARDOWN(counter)
+{
+}
+
+static int start(FIXTURE_DATA(counter) * self, pid_t pid, int cpu)
+{
+	int fd = event_open(&self->attr, pid, cpu, -1);
+
+	return fd < 0 || ring_map(&self->ring, fd, 16) ? -1 : fd;
+}
+
+static struct record *next_read(struct ring *ring)
+{
+	while (ring_next(ring)) {
+		if (ring->header.type == PERF_RECORD_COUNTER_READ)
+			return (struct record *)ring->words;
+	}
+	return NULL;
+}
+
+static struct values read_values(int fd)
+{
+	struct values values;
+
+	if (read(fd, &values, sizeof(values)) != sizeof(values))
+		values.count = -1;
+	return values;
+}
+
+/* Add @count to the marker counters, and stay to be read. */
+static void *count(void *count)
+{
+	for (long i = 0; i < (long)count; i++)
+		emit(1, NULL, 0);
+	spin(10 * INTERVAL);
+	return NULL;
+}
+
+TEST_F(counter, values_are_cumulative)
+{
+	int fd = start(self, 0, -1), reads = 0;
+	struct record *record, last = {};
+
+	ASSERT_GE(fd, 0);
+	count((void *)3);
+	count((void *)4);
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+
+	for (; (record = next_read(&self->ring)); last = *record, reads++) {
+		ASSERT_EQ(record->header.size, sizeof(*record));
+		EXPECT_EQ(record->header.misc, 0);
+		EXPECT_GE(record->values.count, last.values.count);
+		EXPECT_GT(record->values.running, last.values.running);
+		EXPECT_EQ(record->values.enabled, record->values.running);
+		EXPECT_EQ(record->values.id, event_id(fd));
+		EXPECT_EQ(record->stream_id, event_id(fd));
+		EXPECT_EQ(record->tid, gettid());
+		/* Never twice between two multiples of the interval. */
+		EXPECT_GT(record->time / INTERVAL, last.time / INTERVAL);
+	}
+	EXPECT_GE(reads, 2);
+	EXPECT_EQ(last.values.count, 7);
+	EXPECT_EQ(read_values(fd).count, 7);
+	EXPECT_LE(last.values.running, read_values(fd).running);
+
+	spin(4 * INTERVAL);
+	EXPECT_FALSE(ring_next(&self->ring));
+}
+
+/* Once the group stands still, a record must hold what read() returns. */
+TEST_F(counter, every_read_format_matches_read)
+{
+	for (__u64 format = 0; format < PERF_FORMAT_MAX; format++) {
+		struct perf_event_attr member = software_attr(PERF_COUNT_SW_MARKER);
+		int times = __builtin_popcount(format & TIMES), fd, member_fd;
+		__u64 expected[16], actual[16] = {};
+		ssize_t size;
+
+		self->attr.read_format = format;
+		self->attr.sample_id_all = 0;
+		fd = start(self, 0, -1);
+		emit(1, NULL, 0);
+		member_fd = event_open(&member, 0, -1, fd);
+		ASSERT_GE(member_fd, 0);
+		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+		emit(1, NULL, 0);
+
+		while (ring_next(&self->ring))
+			;
+		while (!next_read(&self->ring))
+			;
+		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+		size = read(fd, expected, sizeof(expected));
+		ASSERT_EQ(self->ring.header.size, sizeof(__u64) + size);
+
+		memcpy(actual, &self->ring.words[1], size);
+		for (int i = 1; i <= times; i++) {
+			EXPECT_GT(actual[i], 0);
+			EXPECT_LE(actual[i], expected[i]);
+			actual[i] = expected[i];
+		}
+		EXPECT_EQ(memcmp(actual, expected, size), 0)
+			TH_LOG("read_format %#llx", format);
+		EXPECT_EQ(actual[format & PERF_FORMAT_GROUP ? 1 + times : 0], 2);
+
+		ring_unmap(&self->ring);
+		close(member_fd);
+		close(fd);
+	}
+}
+
+TEST_F(counter, each_thread_and_child_reports_its_own)
+{
+	struct { __u64 stream_id, count; pid_t tid; } streams[3] = {};
+	struct record *record;
+	pthread_t thread;
+	pid_t child;
+	int fd;
+
+	self->attr.inherit = 1;
+	fd = start(self, 0, 0);
+	ASSERT_GE(fd, 0);
+
+	/* All on one CPU at once, which tempts the kernel to swap their events. */
+	child = fork();
+	if (!child)
+		_exit(!!count((void *)100));
+	ASSERT_EQ(pthread_create(&thread, NULL, count, (void *)10), 0);
+	count((void *)1);
+	pthread_join(thread, NULL);
+	ASSERT_TRUE(child_succeeds(child));
+	count(NULL);
+
+	while ((record = next_read(&self->ring))) {
+		int i = record->pid == child ? 2 : record->tid != gettid();
+
+		if (!streams[i].stream_id)
+			streams[i].stream_id = record->stream_id;
+		EXPECT_EQ(record->stream_id, streams[i].stream_id);
+		EXPECT_EQ(record->values.id, event_id(fd));
+		streams[i].count = record->values.count;
+	}
+	EXPECT_EQ(streams[0].count, 1);
+	EXPECT_EQ(streams[1].count, 10);
+	EXPECT_EQ(streams[2].count, 100);
+	EXPECT_NE(streams[1].stream_id, streams[2].stream_id);
+	EXPECT_EQ(read_values(fd).count, 111);
+}
+
+TEST_F(counter, enable_on_exec)
+{
+	struct record *record;
+	pid_t child;
+
+	self->attr.config = PERF_COUNT_SW_PAGE_FAULTS;
+	self->attr.read_interval = MSEC;
+	self->attr.inherit = 1;
+	self->attr.disabled = 1;
+	self->attr.enable_on_exec = 1;
+	ASSERT_GE(start(self, 0, 0), 0);
+
+	child = fork();
+	if (!child)
+		_exit(execlp("sleep", "sleep", "0.05", NULL));
+	ASSERT_TRUE(child_succeeds(child));
+
+	EXPECT_NE(ring_head(&self->ring), 0);
+	while ((record = next_read(&self->ring)))
+		EXPECT_EQ(record->pid, child);
+}
+
+TEST_F(counter, follows_a_migrating_task)
+{
+	struct record *record;
+
+	if (move_to_cpu(1))
+		SKIP(return, "needs two CPUs");
+
+	ASSERT_GE(start(self, 0, -1), 0);
+	for (int i = 1; i <= 20; i++) {
+		move_to_cpu(i % 2);
+		emit(1, NULL, 0);
+		while (ring_next(&self->ring))
+			;
+		while (!(record = next_read(&self->ring)))
+			;
+		EXPECT_EQ(record->cpu, i % 2);
+		EXPECT_EQ(record->values.count, i);
+	}
+}
+
+TEST_F(counter, sleeping_task_is_read_once_when_it_is_back)
+{
+	struct record *record;
+	__u64 asleep, awake;
+	int during = 0;
+
+	self->attr.read_interval = 50 * MSEC;
+	ASSERT_GE(start(self, 0, -1), 0);
+	while (!next_read(&self->ring))
+		;
+
+	asleep = clock_ns(CLOCK_MONOTONIC);
+	usleep(500 * 1000);
+	spin(MSEC);
+	awake = clock_ns(CLOCK_MONOTONIC);
+
+	while ((record = next_read(&self->ring)))
+		during += record->time >= asleep + 100 * MSEC && record->time < asleep + 500 * MSEC;
+	EXPECT_EQ(during, 0);
+	record = (struct record *)self->ring.words;
+	EXPECT_GE(record->time, asleep + 500 * MSEC);
+	EXPECT_LE(record->time, awake + 50 * MSEC);
+	EXPECT_EQ(record->values.lost, 0);
+}
+
+TEST_F(counter, cpu_wide_on_a_pmu_that_cannot_sample)
+{
+	long type = read_number("/sys/bus/event_source/devices/msr/type");
+	struct record *record;
+	__u64 last = 0;
+	int reads = 0;
+
+	if (type < 0 || geteuid())
+		SKIP(return, "needs root and the msr PMU");
+
+	self->attr.type = type;
+	self->attr.config = 0;
+	self->attr.exclude_kernel = 0;
+	ASSERT_GE(start(self, -1, 0), 0);
+	usleep(40 * INTERVAL / 1000);
+
+	for (; (record = next_read(&self->ring)); last = record->values.count, reads++)
+		EXPECT_GT(record->values.count, last);
+	EXPECT_GE(reads, 5);
+}
+
+TEST_F(counter, unprivileged)
+{
+	if (read_number("/proc/sys/kernel/perf_event_paranoid") != 2)
+		SKIP(return, "needs perf_event_paranoid 2");
+	if (!geteuid())
+		ASSERT_EQ(setuid(NOBODY), 0);
+
+	ASSERT_GE(start(self, 0, -1), 0);
+	count(NULL);
+	EXPECT_NE(next_read(&self->ring), NULL);
+	EXPECT_EQ(ERRNO_OF(event_open(&self->attr, -1, 0, -1)), EACCES);
+}
+
+TEST_F(counter, reads_are_no_wakeup_events)
+{
+	struct pollfd poller = { .events = POLLIN };
+
+	self->attr.wakeup_events = 1;
+	poller.fd = start(self, 0, -1);
+	count(NULL);
+	EXPECT_NE(ring_head(&self->ring), 0);
+	EXPECT_EQ(poll(&poller, 1, 0), 0);
+}
+
+TEST_F(counter, full_ring_loses_reads_but_no_counts)
+{
+	struct record *record;
+	__u64 lost;
+	int fd;
+
+	self->attr.read_interval = MSEC;
+	fd = event_open(&self->attr, 0, -1, -1);
+	ASSERT_EQ(ring_map(&self->ring, fd, 1), 0);
+	while (ring_head(&self->ring) + sizeof(*record) < self->ring.size)
+		;
+	count((void *)5);
+
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	lost = read_values(fd).lost;
+	EXPECT_GT(lost, 0);
+	for (__u64 reported = 0; ring_next(&self->ring); lost -= reported)
+		reported = self->ring.header.type == PERF_RECORD_LOST ? self->ring.words[2] : 0;
+
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	while (!ring_next(&self->ring))
+		;
+	EXPECT_EQ(self->ring.header.type, PERF_RECORD_LOST);
+	EXPECT_EQ(self->ring.words[2], lost);
+	record = next_read(&self->ring);
+	ASSERT_NE(record, NULL);
+	EXPECT_EQ(record->values.count, 5);
+}
+
+TEST_F(counter, stream_id_survives_a_lost_record)
+{
+	struct record *record;
+	pid_t child;
+	int fd;
+
+	self->attr.inherit = 1;
+	fd = start(self, 0, 0);
+	child = fork();
+	if (!child) {
+		ioctl(fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
+		count(NULL);
+		ioctl(fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
+		_exit(!!count(NULL));
+	}
+	ASSERT_TRUE(child_succeeds(child));
+
+	EXPECT_GT(read_values(fd).lost, 0);
+	while ((record = next_read(&self->ring)))
+		EXPECT_EQ(record->stream_id == event_id(fd), record->pid != child);
+}
+
+/* Unbudgeted, these timers would leave the task no time to finish in. */
+TEST_F_TIMEOUT(counter, thousands_of_counters_do_not_stall_the_cpu, 100)
+{
+	const struct rlimit files = { 4096, 4096 };
+	int first, nr = 3000;
+	__u64 lost = 0;
+
+	if (setrlimit(RLIMIT_NOFILE, &files))
+		SKIP(return, "needs 4096 descriptors");
+
+	self->attr.read_interval = MSEC;
+	self->attr.disabled = 1;
+	first = start(self, 0, -1);
+	for (int i = 1; i < nr; i++) {
+		ASSERT_EQ(event_open(&self->attr, 0, -1, -1), first + i);
+		ASSERT_EQ(ioctl(first + i, PERF_EVENT_IOC_SET_OUTPUT, first), 0);
+	}
+	for (int i = 0; i < nr; i++)
+		ioctl(first + i, PERF_EVENT_IOC_ENABLE, 0);
+
+	for (int i = 0; i < 1000000; i++)
+		ring_next(&self->ring);
+
+	for (int i = 0; i < nr; i++)
+		lost += read_values(first + i).lost;
+	EXPECT_GT(lost, 0);
+}
+
+TEST_F(counter, bad_attr)
+{
+	const __u64 day = 24 * 3600 * 1000 * MSEC;
+	struct perf_event_attr attr = self->attr;
+	int leader = event_open(&attr, 0, -1, -1);
+
+	EXPECT_EQ(ERRNO_OF(event_open(&attr, 0, -1, leader)), EINVAL);
+
+	attr.read_interval = 0;
+	EXPECT_EQ(open_errno(attr), ERANGE);
+	attr.read_interval = MSEC - 1;
+	EXPECT_EQ(open_errno(attr), ERANGE);
+	attr.read_interval = day + 1;
+	EXPECT_EQ(open_errno(attr), ERANGE);
+	attr.read_interval = day;
+	EXPECT_EQ(open_errno(attr), 0);
+
+	attr.inherit_stat = 1;
+	EXPECT_EQ(open_errno(attr), EINVAL);
+	attr.inherit_stat = 0;
+	attr.sigtrap = 1;
+	attr.remove_on_exec = 1;
+	EXPECT_EQ(open_errno(attr), EINVAL);
+}
+
+TEST_F(counter, group_too_large_for_a_record)
+{
+	struct perf_event_attr member = software_attr(PERF_COUNT_SW_DUMMY);
+	int leader, members = 0;
+
+	self->attr.read_format |= PERF_FORMAT_GROUP;
+	self->attr.disabled = 1;
+	leader = event_open(&self->attr, 0, -1, -1);
+	while (event_open(&member, 0, -1, leader) >= 0)
+		members++;
+	EXPECT_EQ(errno, E2BIG);
+	EXPECT_EQ(1 + members, (16384 / 8 - 3) / 3);
+}
+
+TEST_HARNESS_MAIN
