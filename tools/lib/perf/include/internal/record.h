@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+#ifndef __LIBPERF_INTERNAL_RECORD_H
+#define __LIBPERF_INTERNAL_RECORD_H
+
+#include <stdbool.h>
+#include <linux/list.h>
+#include <internal/evsel.h>
+#include <perf/record.h>
+
+/* The fields of struct sample_id, which ends the records that are no samples. */
+#define PERF_SAMPLE_ID_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
+				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+enum perf_parse_flags {
+	/* The record is from the other byte order, and has been swapped as u64s. */
+	PERF_PARSE__SWAPPED		= 1 << 0,
+	/* An event of the group has PERF_SAMPLE_BRANCH_COUNTERS. */
+	PERF_PARSE__BRANCH_COUNTERS	= 1 << 1,
+	/* Stop where a sample's fields of fixed size end. */
+	PERF_PARSE__FIXED_ONLY		= 1 << 2,
+};
+
+/* The fields that the event's records hold, as opposed to those that they tell. */
+static inline u64 perf_evsel__written_fields(const struct perf_evsel *evsel)
+{
+	return evsel->attr.sample_type & ~evsel->implied_fields;
+}
+
+/* Writes @present and the fields in it, and leaves all others as they are. */
+int __perf_evsel__parse_record(const struct perf_evsel *evsel,
+			       const struct perf_event_header *record, unsigned int flags,
+			       struct perf_record_fields *fields);
+int perf_record_fields__find_marker(struct perf_record_fields *fields, bool swapped);
+u16 perf_evsel__trailer_offset(const struct perf_evsel *evsel,
+			       const struct perf_event_header *record);
+
+struct perf_evsel *perf_evlist__record_layout(struct perf_evlist *evlist,
+					      const struct perf_event_header *record,
+					      struct perf_evsel **writer);
+bool perf_evlist__parseable(struct perf_evlist *evlist);
+
+#endif /* __LIBPERF_INTERNAL_RECORD_H */
