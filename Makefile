@@ -102,7 +102,7 @@ shell: guest
 demo: guest
 	@scripts/guest.py 'exec "$$REPO/scripts/demo"'
 
-test: $(if $(LIST),tree,guest)
+test: $(if $(LIST),tree,guest stock-perf)
 	@scripts/runtests.py $(if $(LIST),--list) -- "$$TESTS"
 
 lint: build-deps perf

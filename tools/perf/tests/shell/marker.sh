@@ -2,34 +2,10 @@
 # perf marker event tests
 # SPDX-License-Identifier: GPL-2.0
 
-err=0
-dir=$(mktemp -d /tmp/__perf_test.marker.XXXXX)
-data=$dir/perf.data
+# shellcheck source=tools/perf/tests/shell/lib/check.sh
+. "$(dirname "$0")/lib/check.sh"
+
 workload=(perf test -w markers)
-trap 'rm -rf "$dir"' EXIT
-trap 'exit 1' TERM INT
-
-# check WHAT EXPECTED ACTUAL
-check() {
-	if [ "$2" = "$3" ]; then
-		echo "$1 [Success]"
-	else
-		printf '%s [Failed]\nexpected: %s\nactual:   %s\n' "$1" "$2" "$3"
-		err=1
-	fi
-}
-
-# Build ids and BPF events take most of the time of a short recording.
-quick=(-q -B -N --no-bpf-event)
-
-record() {
-	rm -f "$data"
-	perf record "${quick[@]}" -o "$data" "$@"
-}
-
-script() {
-	perf script -i "$data" "$@"
-}
 
 numbered() {
 	seq -f 'message %023g' "$@"

@@ -1,0 +1,41 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The exported mails give the tree that was built, and a bad base is named.
+
+# shellcheck source=tests/tap.sh
+. "$REPO/tests/tap.sh"
+
+base=$REPO/build/base
+"$REPO/scripts/export.py" --check mails
+check_match 'there is a cover letter' '^Subject: \[PATCH 6.12.y 0+/[0-9]+\] perf: ' \
+	"$(cat mails/0000-*)"
+check 'nobody has signed off' '' "$(grep -l '^Signed-off-by' mails/*)"
+
+mapfile -t touched < <(sed -n 's|^+++ b/||p' mails/*.patch | sort -u)
+git init -q am
+(cd "$base" && cp --parents -t "$scratch/am" "${touched[@]}" 2>/dev/null)
+git=(git -C am -c user.name=Test -c user.email=test@example.invalid)
+"${git[@]}" add -Af && "${git[@]}" commit -qm base
+"${git[@]}" am -q --empty=drop "$scratch"/mails/*.patch >/dev/null
+check 'git am applies them' 0 $?
+check 'to the same result' '' \
+	"$(for file in "${touched[@]}"; do cmp "am/$file" "$REPO/build/linux/$file" 2>&1; done)"
+
+# A checkout of our own, on a base that has only the files that matter.
+mkdir checkout source
+tar -C "$REPO" --exclude=./build --exclude=./.git -c . | tar -C checkout -x
+(cd "$base" && cp --parents -t "$scratch/source" Makefile "${touched[@]}" 2>/dev/null)
+tree=(make -s -C checkout tree DEPS=0)
+before=$(find source -type f -exec cksum {} +)
+"${tree[@]}" LINUX_SRC="$scratch/source" 2>log
+check 'LINUX_SRC takes a tree' 0 $?
+check 'and leaves it as it was' "$before" "$(find source -type f -exec cksum {} +)"
+
+sed -i '/RISCV_SET_ICACHE_FLUSH_CTX(arg2/d' source/kernel/sys.c
+tar -czf broken.tar.gz source
+check_fails 'a patch that does not apply is named' \
+	'kernel-markers.patch does not apply to kernel/sys.c of Linux 6\.12\.[0-9]+' \
+	"${tree[@]}" LINUX_SRC="$scratch/broken.tar.gz"
+check_fails 'a missing source is named' 'nowhere does not exist' \
+	"${tree[@]}" LINUX_SRC="$scratch/nowhere"
+finish
