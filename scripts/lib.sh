@@ -10,6 +10,7 @@ REPO=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 BUILD=$REPO/build
 OUT=$BUILD/out
 ARCH=x86_64
+CONFIGS=("$REPO/configs/guest.config" "$REPO/configs/$ARCH.config")
 JOBS=${JOBS:-$(nproc)}
 
 step()
@@ -53,4 +54,24 @@ submake()
 kbuild()
 {
 	submake "$1" "$2" ARCH=$ARCH CC="ccache gcc" HOSTCC="ccache gcc" "${@:3}"
+}
+
+# usage: configure SOURCE OBJECTS
+configure()
+{
+	local wanted=$2/wanted.config ignored
+
+	mkdir -p "$2"
+	cat "${CONFIGS[@]}" | cmp -s - "$wanted" && return
+	rm -f "$wanted"
+	kbuild "$1" "$2" -s tinyconfig
+	cat "${CONFIGS[@]}" >>"$2/.config"
+	# Kconfig warns of each tinyconfig choice that we override.
+	kbuild "$1" "$2" -s olddefconfig 2>&1 |
+		sed '/warning: override/d'
+	ignored=$(awk 'NR == FNR { have[$0]; sub(/=.*/, ""); set[$0]; next }
+		       /^CONFIG/ && !($0 in have) || /^# CONFIG/ && $2 in set' \
+		  "$2/.config" "${CONFIGS[@]}")
+	[ -z "$ignored" ] || { echo "error: Kconfig ignored: $ignored"; exit 1; }
+	cat "${CONFIGS[@]}" >"$wanted"
 }

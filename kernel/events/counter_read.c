@@ -3,13 +3,13 @@
  * Counter reads: write a group's values to its ring at a fixed interval.
  *
  * The leader's timer is pinned, and is queued only while the group is active.
- * So it fires on the CPU that can read the counters and write to the ring, and
- * that CPU cannot schedule the group out or change its members meanwhile. There
+ * So it fires on the CPU that can read the counters and write to the ring. There
  * is no last record at disable or exit, as those can run on another CPU.
  *
  * See Documentation/userspace-api/perf_counter_reads.rst.
  */
 
+#include <linux/cleanup.h>
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 
@@ -25,20 +25,30 @@
 /* Charged for the part of a timer's cost that its callback cannot see. */
 #define READ_TIMER_COST		NSEC_PER_USEC
 
-/* When this CPU will have earned the time that it has spent on reads. */
-static DEFINE_PER_CPU(ktime_t, reads_paid_at);
+/*
+ * When this CPU will have earned the time that it has spent on reads. Any user
+ * can have task events, so those must not draw on the account of the others.
+ */
+static DEFINE_PER_CPU(ktime_t, task_reads_paid_at);
+static DEFINE_PER_CPU(ktime_t, cpu_reads_paid_at);
 
-/* Returns the time before which the timer that did the work must not fire. */
-static ktime_t charge_read(ktime_t begin, ktime_t end)
+static ktime_t *read_account(struct perf_event *leader)
+{
+	return leader->attach_state & PERF_ATTACH_TASK ? this_cpu_ptr(&task_reads_paid_at) :
+							 this_cpu_ptr(&cpu_reads_paid_at);
+}
+
+static ktime_t reads_allowed_from(ktime_t paid_at)
+{
+	return paid_at - READ_BURST * READ_CPU_SHARE;
+}
+
+static void charge_read(ktime_t *paid_at, ktime_t begin, ktime_t end)
 {
 	/* Capped, so that a paused virtual CPU does not silence its counters. */
 	s64 cost = min_t(s64, end - begin + READ_TIMER_COST, READ_BURST);
-	ktime_t paid_at = max(__this_cpu_read(reads_paid_at), begin);
 
-	paid_at += cost * READ_CPU_SHARE;
-	__this_cpu_write(reads_paid_at, paid_at);
-
-	return paid_at - READ_BURST * READ_CPU_SHARE;
+	*paid_at = max(*paid_at, begin) + cost * READ_CPU_SHARE;
 }
 
 static int update_counts(struct perf_event *leader)
@@ -145,24 +155,31 @@ static enum hrtimer_restart counter_read_tick(struct hrtimer *timer)
 {
 	struct perf_event *leader = container_of(timer, struct perf_event, read_timer);
 	ktime_t interval = leader->attr.read_interval;
-	ktime_t begin, end;
-	u64 skipped;
+	ktime_t begin, end, *paid_at = read_account(leader);
+	u64 skipped = 0;
+
+	/* Other CPUs can add disabled members, and update the context's time. */
+	guard(raw_spinlock)(&leader->ctx->lock);
 
 	if (leader->state != PERF_EVENT_STATE_ACTIVE || leader->oncpu != smp_processor_id())
 		return HRTIMER_NORESTART;
 
 	begin = ktime_get();
-	output_record(leader);
+	if (likely(begin >= reads_allowed_from(*paid_at)))
+		output_record(leader);
+	else
+		skipped++;
 	end = ktime_get();
+	charge_read(paid_at, begin, end);
 
 	hrtimer_forward(timer, end, interval);
 
 	/*
-	 * Over budget, postpone the timer instead of skipping its work: with
-	 * enough timers, merely expiring would stall the CPU. Each read pushes
-	 * the next one further out, so all groups on the CPU slow down alike.
+	 * Over budget, also postpone the timer: with enough of them, merely
+	 * expiring would stall the CPU. Each expiry pushes the next one further
+	 * out, so the groups on the CPU take turns.
 	 */
-	skipped = hrtimer_forward(timer, charge_read(begin, end), interval);
+	skipped += hrtimer_forward(timer, reads_allowed_from(*paid_at), interval);
 	if (unlikely(skipped))
 		perf_output_count_lost(leader, skipped);
 

@@ -36,7 +36,9 @@ static inline bool is_uncore_event(const struct perf_event *event)
 /* The ring moves with the event, and must not get a writer on a second CPU. */
 static inline bool perf_counter_read_needs_own_ring(const struct perf_event *event)
 {
-	return event->attr.counter_read && is_uncore_event(event);
+	/* A trace unit with an AUX area can be uncore in all but its context. */
+	return event->attr.counter_read &&
+	       (is_uncore_event(event) || event->pmu->capabilities & PERF_PMU_CAP_EXCLUSIVE);
 }
 
 #endif /* _KERNEL_EVENTS_COUNTER_READ_H */

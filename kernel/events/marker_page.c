@@ -13,6 +13,7 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/perf_marker.h>
+#include <linux/personality.h>
 
 /* Never freed. */
 static struct page *listener_page __ro_after_init;
@@ -43,11 +44,14 @@ static int listener_page_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	if (vma->vm_pgoff || vma_pages(vma) != 1)
 		return -EINVAL;
-	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+	if (vma->vm_flags & VM_WRITE)
+		return -EPERM;
+	if (vma->vm_flags & VM_EXEC && !(current->personality & READ_IMPLIES_EXEC))
 		return -EPERM;
 
 	/* Without VM_MAYWRITE, neither mprotect() nor ptrace can write to it. */
-	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
+	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC | VM_EXEC);
+	vma->vm_page_prot = vm_get_page_prot(vma->vm_flags);
 	vma->vm_ops = &listener_page_vm_ops;
 
 	return 0;

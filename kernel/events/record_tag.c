@@ -106,7 +106,7 @@ int perf_record_tags_init(struct perf_buffer *rb, struct perf_event *event)
 	return perf_record_tag_bind(rb, event);
 }
 
-/* The last reference is gone, so nobody can be binding. */
+/* Runs from RCU, as the last reference can go in NMI. Nobody can be binding. */
 void perf_record_tags_free(struct perf_buffer *rb)
 {
 	struct tag_binding *binding;

@@ -8,7 +8,6 @@ bool perf_record_tag_valid(const struct perf_event_attr *attr);
 
 int perf_record_tags_init(struct perf_buffer *rb, struct perf_event *event);
 int perf_record_tag_bind(struct perf_buffer *rb, struct perf_event *event);
-void perf_record_tags_free(struct perf_buffer *rb);
 
 /* The event's bits of header.misc. An untagged event's record_tag is 0. */
 static inline u16 perf_record_tag_misc(const struct perf_event *event)

@@ -13,8 +13,6 @@
 #include <perf/event.h>
 #include <perf/evsel.h>
 
-#define FIXED_FIELDS	(PERF_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | \
-			 PERF_SAMPLE_PERIOD)
 #define TIME_FORMATS	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define ENTRY_FORMATS	(PERF_FORMAT_ID | PERF_FORMAT_LOST)
 
@@ -313,12 +311,12 @@ int __perf_evsel__parse_record(const struct perf_evsel *evsel,
 	u64 type = perf_evsel__written_fields(evsel);
 
 	if (record->type == PERF_RECORD_SAMPLE) {
-		f->present = flags & PERF_PARSE__FIXED_ONLY ? type & FIXED_FIELDS : type;
+		f->present = flags & PERF_PARSE__FIXED_ONLY ? type & PERF_SAMPLE_FIXED_FIELDS : type;
 		take(&c, 1, sizeof(*record));
 		if (type & PERF_SAMPLE_IDENTIFIER)
 			f->id = take_u64(&c);
 		take_fixed(&c, type, f);
-		if (f->present & ~FIXED_FIELDS)
+		if (f->present & ~PERF_SAMPLE_FIXED_FIELDS)
 			take_variable(&c, &evsel->attr, type, flags, f);
 	} else {
 		c.failed = parse_other(evsel, record, c.swapped, f);

@@ -64,7 +64,7 @@ struct perf_evsel *perf_evlist__record_layout(struct perf_evlist *evlist,
 
 	layout = perf_evlist__first(evlist);
 	alone = evlist->nr_entries == 1;
-	if (tag || layout->attr.tagged) {
+	if (layout->attr.tagged) {
 		struct perf_tags *tags = perf_evlist__bind_tags(evlist);
 
 		if (!tags)

@@ -115,10 +115,13 @@ static void configure(struct evsel *evsel, struct evlist *sampled, struct record
 	if (evsel__leader(evsel)->core.nr_members > 1)
 		attr->read_format |= PERF_FORMAT_GROUP;
 
+	attr->tagged = evlist__first(sampled)->core.attr.tagged;
+	attr->record_tag = attr->tagged ? PERF_RECORD_TAG_IDENTIFIER : 0;
 	attr->sample_id_all = 1;
 	attr->sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME;
 	attr->sample_type |= tasks ? PERF_SAMPLE_TID : PERF_SAMPLE_CPU;
-	attr->sample_type |= evlist__combined_sample_type(sampled) & PERF_SAMPLE_CPU;
+	if (opts->sample_cpu || evlist__combined_sample_type(sampled) & PERF_SAMPLE_CPU)
+		attr->sample_type |= PERF_SAMPLE_CPU;
 	if (attr->inherit)
 		attr->sample_type |= PERF_SAMPLE_STREAM_ID;
 	evsel->sample_size = __evsel__sample_size(attr->sample_type);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/types.h>
+#include <perf/record.h>
 #include "util/evsel.h"
 
 struct machine;
@@ -45,20 +46,12 @@ static inline void counter_values__add(struct counter_values *sum, const struct 
  * struct counter_read - A checked view of a PERF_RECORD_COUNTER_READ.
  * @nr: Number of counters in the record.
  * @total: It comes from read(), and so includes inherited events.
- * @enabled: Time for which the group has been enabled.
- * @running: Time for which it has been counting.
- * @counts: The first counter's count, in the record.
- * @ids: Its id, followed by its number of lost reads if @has_lost.
- * @has_lost: The layout has PERF_FORMAT_LOST.
+ * @values: Their values.
  */
 struct counter_read {
 	u64 nr;
 	bool total;
-	u64 enabled;
-	u64 running;
-	const __u64 *counts;
-	const __u64 *ids;
-	bool has_lost;
+	struct perf_read_format values;
 };
 
 struct counter_entry {

@@ -80,8 +80,7 @@ int record_counters__prepare(struct record_counters *counters, struct record_opt
 		return -EOPNOTSUPP;
 	}
 
-	/* Reads have a layout of their own, so every record must name its event. */
-	opts->sample_identifier = true;
+	opts->has_counters = true;
 	return 0;
 }
 
@@ -226,7 +225,8 @@ static bool read_total(union perf_event *event, struct evsel *leader, int n, u64
 						 &sample);
 	event->header = (struct perf_event_header) {
 		.type = PERF_RECORD_COUNTER_READ,
-		.misc = PERF_RECORD_MISC_COUNTER_TOTAL,
+		.misc = PERF_RECORD_MISC_COUNTER_TOTAL |
+			leader->core.attr.record_tag << PERF_RECORD_MISC_TAG_SHIFT,
 		.size = sizeof(event->header) + size,
 	};
 	return true;

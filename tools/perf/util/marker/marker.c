@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding the marker in a sample, and printing it by its type. */
-#include <byteswap.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <internal/record.h>
 
 #include "util/evsel.h"
 #include "util/marker-event.h"
 #include "util/sample.h"
 #include "marker.h"
-
-/* The raw data of a sample is { u32 size; u64 type; char data[size]; }. */
-#define MARKER_TYPE_OFFSET	sizeof(u32)
-#define MARKER_DATA_OFFSET	(MARKER_TYPE_OFFSET + sizeof(u64))
 
 static const struct marker_type *const marker_types[] = {
 #define MARKER_TYPE(number, name)[number] = &marker_type__##name,
@@ -37,19 +33,20 @@ bool evsel__samples_markers(const struct evsel *evsel)
 int marker__parse(struct marker *marker, const struct evsel *evsel,
 		  const struct perf_sample *sample)
 {
-	if (sample->raw_size < MARKER_DATA_OFFSET)
+	struct perf_record_fields fields;
+
+	fields.raw = sample->raw_data;
+	fields.raw_size = sample->raw_size;
+	if (perf_record_fields__find_marker(&fields, evsel->needs_swap))
 		return -EINVAL;
 
-	memcpy(&marker->size, sample->raw_data, sizeof(marker->size));
-	memcpy(&marker->type, sample->raw_data + MARKER_TYPE_OFFSET, sizeof(marker->type));
-	marker->data = sample->raw_data + MARKER_DATA_OFFSET;
-	marker->needs_swap = evsel->needs_swap;
-	if (marker->needs_swap) {
-		marker->size = bswap_32(marker->size);
-		marker->type = bswap_64(marker->type);
-	}
-
-	return marker->size <= sample->raw_size - MARKER_DATA_OFFSET ? 0 : -EINVAL;
+	*marker = (struct marker) {
+		.type = fields.marker_type,
+		.data = fields.marker,
+		.size = fields.marker_size,
+		.needs_swap = evsel->needs_swap,
+	};
+	return 0;
 }
 
 static int fprintf_hex(const u8 *bytes, u32 size, FILE *fp)

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/personality.h>
 #include <sys/stat.h>
 
 #include "../kselftest_harness.h"
@@ -457,6 +458,9 @@ TEST_F(marker, listener_page)
 	EXPECT_EQ(ERRNO_OF(mprotect(page, size, PROT_WRITE)), EACCES);
 	EXPECT_EQ(ERRNO_OF(pwrite(open("/proc/self/mem", O_RDWR), "x", 1, (uintptr_t)page)), EIO);
 	EXPECT_EQ(ERRNO_OF(prctl(PR_PERF_MARKER, PR_PERF_MARKER_OPEN_PAGE, 1, 0, 0)), EINVAL);
+
+	personality(READ_IMPLIES_EXEC);
+	EXPECT_EQ(MAP_ERRNO(size, PROT_READ, MAP_SHARED, 0), 0);
 }
 
 static int drain(struct ring *ring)

@@ -10,6 +10,9 @@
 /* The fields of struct sample_id, which ends the records that are no samples. */
 #define PERF_SAMPLE_ID_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
 				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+/* The fields that start a sample, and have one word each. */
+#define PERF_SAMPLE_FIXED_FIELDS (PERF_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | \
+				  PERF_SAMPLE_PERIOD)
 
 enum perf_parse_flags {
 	/* The record is from the other byte order, and has been swapped as u64s. */

@@ -73,6 +73,7 @@ static inline void perf_marker__map_listeners(void)
 {
 	const char *setting = getenv("PERF_MARKER");
 	long page_size = sysconf(_SC_PAGESIZE);
+	void *trial;
 	int fd;
 
 	if ((setting && !strcmp(setting, "0")) || page_size > PERF_MARKER__MAX_PAGE_SIZE)
@@ -82,9 +83,13 @@ static inline void perf_marker__map_listeners(void)
 	if (fd < 0)
 		return;
 
-	/* If this is refused the zeroes stay, and markers are off. */
-	(void)mmap(perf_marker__listeners, (size_t)page_size, PROT_READ,
-		   MAP_SHARED | MAP_FIXED, fd, 0);
+	/* A fixed mapping that is refused leaves a hole, so try it elsewhere first. */
+	trial = mmap(NULL, (size_t)page_size, PROT_READ, MAP_SHARED, fd, 0);
+	if (trial != MAP_FAILED) {
+		munmap(trial, (size_t)page_size);
+		(void)mmap(perf_marker__listeners, (size_t)page_size, PROT_READ,
+			   MAP_SHARED | MAP_FIXED, fd, 0);
+	}
 	close(fd);
 }
 

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf inject --portable: leaving out what a perf without markers, counter
+ * reads and tags cannot read. The session has expanded the tags already.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/err.h>
+#include <linux/zalloc.h>
+
+#include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "portable.h"
+#include "session.h"
+#include "tags/expand.h"
+
+/* perf refuses an attr that is larger than its own, as ours is before Linux 6.3. */
+#define PORTABLE_ATTR_SIZE	PERF_ATTR_SIZE_VER7
+
+/* A counter stays in the list of events, as one that has no samples. */
+static void strip_attr(struct portable *portable, struct perf_event_attr *attr)
+{
+	if (attr->counter_read) {
+		attr->counter_read = 0;
+		attr->read_interval = 0;
+	} else if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_MARKER) {
+		portable->markers = true;
+	}
+	portable->config3 |= attr->config3 != 0;
+}
+
+static union perf_event *shrink_attr_record(struct portable *portable, union perf_event *event)
+{
+	size_t size = event->attr.attr.size;
+	size_t ids = event->header.size - sizeof(event->header) - size;
+	struct perf_event_attr attr = {};
+
+	if (!portable->record)
+		portable->record = malloc(PERF_SAMPLE_MAX_SIZE + sizeof(attr));
+	if (!portable->record)
+		return ERR_PTR(-ENOMEM);
+
+	memcpy(&attr, &event->attr.attr, min(size, sizeof(attr)));
+	strip_attr(portable, &attr);
+	attr.size = min(size, (size_t)PORTABLE_ATTR_SIZE);
+
+	portable->record->header = event->header;
+	portable->record->header.size = sizeof(event->header) + attr.size + ids;
+	memcpy(mempcpy(&portable->record->attr.attr, &attr, attr.size),
+	       perf_record_header_attr_id(event), ids);
+	return portable->record;
+}
+
+/* Returns the record to write instead of @event, NULL for none, or an error. */
+union perf_event *portable__filter(struct portable *portable, union perf_event *event)
+{
+	if (!portable->enabled)
+		return event;
+
+	switch (event->header.type) {
+	case PERF_RECORD_COUNTER_READ:
+		portable->counter_reads++;
+		return NULL;
+	case PERF_RECORD_HEADER_ATTR:
+		return shrink_attr_record(portable, event);
+	default:
+		return event;
+	}
+}
+
+/* Call this after the last record, and before the header is written. */
+void portable__finish(struct portable *portable, struct perf_session *session)
+{
+	struct record_expander *expander = session->expander;
+	struct evsel *evsel;
+
+	if (expander && expander->too_large)
+		pr_warning("Left out %" PRIu64 " records that are too large without tags.\n",
+			   expander->too_large);
+	if (!portable->enabled)
+		return;
+
+	if (portable->counter_reads)
+		pr_warning("Left out %" PRIu64 " counter reads.\n", portable->counter_reads);
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel->core.attr.counter_read)
+			pr_warning("Left out the counts of '%s'.\n", evsel__name(evsel));
+		strip_attr(portable, &evsel->core.attr);
+	}
+	session->header.attr_size = PORTABLE_ATTR_SIZE;
+
+	if (portable->config3)
+		pr_warning("Left out the events' config3.\n");
+	if (portable->markers)
+		pr_warning("Kept the markers as samples, but other perfs do not show their text.\n");
+	if (expander->added & PERF_SAMPLE_IP)
+		pr_warning("Gave an IP of 0 to the samples that have none.\n");
+	if (expander->added & PERF_SAMPLE_TIME)
+		pr_warning("Gave the samples that have no time that of the record before them.\n");
+	zfree(&portable->record);
+}
