@@ -5,6 +5,7 @@
  */
 #include <byteswap.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <internal/evlist.h>
@@ -67,7 +68,7 @@ static size_t words_for(u64 bits)
 int perf_read_format__parse(struct perf_read_format *read, __u64 format, const void *data,
 			    size_t size)
 {
-	struct cursor c = { data, min(size, (size_t)INT_MAX) };
+	struct cursor c = { .pos = data, .left = min(size, (size_t)INT_MAX) };
 
 	if (format >= PERF_FORMAT_MAX)
 		return -EOPNOTSUPP;
@@ -267,7 +268,7 @@ static int parse_other(const struct perf_evsel *evsel, const struct perf_event_h
 		return -EFAULT;
 
 	if (record->type == PERF_RECORD_COUNTER_READ) {
-		c = (struct cursor) { record + 1, offset - sizeof(*record) };
+		c = (struct cursor) { .pos = record + 1, .left = offset - sizeof(*record) };
 		take_read(&c, evsel->attr.read_format, &f->read);
 		f->present |= PERF_SAMPLE_READ;
 		return c.failed || c.left ? -EFAULT : 0;
@@ -334,7 +335,7 @@ int __perf_evsel__parse_record(const struct perf_evsel *evsel,
 /* A marker's raw data is { u32 size; u64 type; char data[size]; }. */
 int perf_record_fields__find_marker(struct perf_record_fields *f, bool swapped)
 {
-	struct cursor c = { f->raw, f->raw_size };
+	struct cursor c = { .pos = f->raw, .left = f->raw_size };
 	const void *size = take(&c, 1, sizeof(u32)), *type = take(&c, 1, sizeof(u64));
 	u32 size32;
 
@@ -384,7 +385,7 @@ static int parse_whole(const struct perf_evsel *evsel, const struct perf_event_h
 		return err;
 
 	if (record->type == PERF_RECORD_READ) {
-		struct cursor c = { record, perf_evsel__trailer_offset(evsel, record) };
+		struct cursor c = { .pos = record, .left = perf_evsel__trailer_offset(evsel, record) };
 
 		take(&c, 1, sizeof(*record));
 		split_word(take_u64(&c), false, &f->pid, &f->tid);
