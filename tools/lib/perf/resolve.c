@@ -46,6 +46,28 @@ static u64 record_id(const struct perf_evsel *layout, const struct perf_event_he
 }
 
 /*
+ * The trailer of these records is found from its start, since header.size may be
+ * too large. Where the id is then depends on the writer, so try each event.
+ */
+static struct perf_evsel *find_by_own_trailer(struct perf_evlist *evlist,
+					      const struct perf_event_header *record)
+{
+	struct perf_evsel *evsel;
+
+	if (record->type != PERF_RECORD_KSYMBOL && record->type != PERF_RECORD_BPF_EVENT &&
+	    record->type != PERF_RECORD_TEXT_POKE)
+		return NULL;
+
+	perf_evlist__for_each_entry(evlist, evsel) {
+		u64 id = record_id(evsel, record);
+
+		if (id && find_id(evlist, id) == evsel)
+			return evsel;
+	}
+	return NULL;
+}
+
+/*
  * Returns an event with the record's layout, or NULL. That is also the @writer,
  * unless the record is a tool's, or several events share a layout and no id.
  */
@@ -80,6 +102,10 @@ struct perf_evsel *perf_evlist__record_layout(struct perf_evlist *evlist,
 		*writer = layout;
 		return layout;
 	}
+
+	*writer = find_by_own_trailer(evlist, record);
+	if (*writer)
+		return *writer;
 
 	id = record_id(layout, record);
 	if (!id)
