@@ -5,6 +5,7 @@
  */
 #include <byteswap.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <internal/evlist.h>
