@@ -99,7 +99,7 @@ int perf_reader__add_event(struct perf_reader *reader, const void *attr, size_t 
 		return perf_reader__no_memory(reader);
 	}
 	perf_evlist__add(reader->evlist, evsel);
-	events[reader->nr_events++] = (struct perf_reader_event) { evsel };
+	events[reader->nr_events++] = (struct perf_reader_event) { .evsel = evsel };
 	reader->checked = false;
 
 	for (size_t i = 0; i < nr_ids; i++) {
@@ -204,7 +204,7 @@ static int add_tags(struct perf_reader *reader, const struct perf_tag_info *info
 int perf_reader__add_feature(struct perf_reader *reader, u64 feature, const void *data,
 			     size_t size)
 {
-	struct feature f = { data, size };
+	struct feature f = { .pos = data, .left = size };
 
 	switch (feature) {
 	case PERF_FEATURE_EVENT_DESC:

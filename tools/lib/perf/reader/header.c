@@ -183,7 +183,7 @@ static int read_features(struct file *file, const struct file_header *header)
 
 static int read_file_header(struct perf_reader *reader, int fd, struct file_header *header)
 {
-	struct file file = { reader, fd, lseek(fd, 0, SEEK_CUR) - PIPE_HEADER_SIZE };
+	struct file file = { .reader = reader, .fd = fd };
 	size_t size = offsetof(struct file_header, features);
 	struct stat st;
 	int err;
@@ -194,6 +194,7 @@ static int read_file_header(struct perf_reader *reader, int fd, struct file_head
 		return perf_reader__fail(reader, -ESPIPE,
 					 "the file format needs a regular file; pipe it with -o -");
 
+	file.start = lseek(fd, 0, SEEK_CUR) - PIPE_HEADER_SIZE;
 	file.size = st.st_size - file.start;
 	if (header->size >= sizeof(*header))
 		size = sizeof(*header);
