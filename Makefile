@@ -23,6 +23,7 @@ Check
   make test           every test; TESTS=regex selects, LIST=1 lists
   make lint           checkpatch, sparse, warnings, shellcheck, flake8, mypy
   make bench          every bench/*.sh; BENCH=name selects
+  make fuzz           every fuzzer; FUZZ=name selects, FUZZ_SECONDS=n each
 
 Build options
   LINUX_SRC=path      a 6.12.y tarball or tree, not Debian's; it is remembered
@@ -54,7 +55,7 @@ deps = $(if $(filter 0,$(DEPS)),,scripts/deps $(1))
 boot-image := $(if $(KERNEL),$(if $(filter stock,$(KERNEL)),stock-kernel),kernel)
 
 .PHONY: all help tree kernel perf selftests man programs stock-tree \
-	stock-kernel stock-perf guest run shell demo test lint bench series \
+	stock-kernel stock-perf guest run shell demo test lint bench fuzz series \
 	clean build-deps
 
 all: kernel programs
@@ -64,7 +65,7 @@ help:
 
 build-deps:
 	@$(call deps,source tree build $(if $(filter demo run shell test bench,$(MAKECMDGOALS)),guest) \
-		$(filter test lint man,$(MAKECMDGOALS)))
+		$(filter test lint man fuzz bench,$(MAKECMDGOALS)) $(if $(filter test,$(MAKECMDGOALS)),fuzz))
 
 tree:
 	@$(call deps,source tree)
@@ -108,8 +109,11 @@ test: $(if $(LIST),tree,guest stock-perf)
 lint: build-deps perf
 	@scripts/lint
 
-bench: guest
+bench: guest stock-perf
 	@scripts/bench
+
+fuzz: build-deps tree
+	@scripts/fuzz
 
 series: tree
 	@scripts/export.py

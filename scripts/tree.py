@@ -193,6 +193,18 @@ def sync(series: list[Patch]) -> None:
             "scripts/amend PATCH adds them")
 
 
+def provide_stock(series: list[Patch]) -> None:
+    """The base, with only the fixes without which it does not build."""
+    stock = BUILD / "stock/linux"
+    prepare_base(series)
+    if not base.is_current(stock):
+        base.copy_to(stock)
+    for patch in series:
+        if patch.note("Skip-if") and not patch.skipped:
+            # This does nothing if it is applied already.
+            stack.apply(patch.hunks, stock, "-F0")
+
+
 def open_stack(series: list[Patch]) -> State:
     """Get ready to edit patches, without a change of base."""
     if not (TREE / base.COPY_STAMP).exists():
@@ -269,9 +281,7 @@ def main() -> int:
         case ["sync"]:
             sync(series)
         case ["stock"]:
-            prepare_base(series)
-            if not base.is_current(BUILD / "stock/linux"):
-                base.copy_to(BUILD / "stock/linux")
+            provide_stock(series)
         case ["edits"]:
             edits = unrefreshed(open_stack(series), series)
             sys.stdout.buffer.write(encode("".join(edits.values())))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <byteswap.h>
 #include <stdlib.h>
 #include <string.h>

@@ -20,6 +20,7 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/record.h"
+#include "util/sample.h"
 #include "util/session.h"
 #include "util/trace-event.h"
 

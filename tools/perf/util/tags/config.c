@@ -8,6 +8,9 @@
 #include <linux/time64.h>
 #include <internal/tags.h>
 #include <perf/cpumap.h>
+#ifdef HAVE_LIBTRACEEVENT
+#include <traceevent/event-parse.h>
+#endif
 
 #include "perf-sys.h"
 #include "util/debug.h"

@@ -17,6 +17,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/sample.h"
 #include "util/session.h"
 #include "util/tags/expand.h"
 #include "util/tags/session.h"

@@ -13,6 +13,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/hashmap.h"
+#include "util/sample.h"
 #include "util/session.h"
 #include "util/tags/fields.h"
 #include "util/tags/session.h"

@@ -495,10 +495,7 @@ static void step(struct model *m)
 		act(m, rename);
 		raise(SIGSTOP);
 	}
-	if (in_child)
-		ASSERT_EQ(waitpid(m->pid, NULL, WUNTRACED), m->pid);
-	else
-		ASSERT_EQ(act(m, rename), 0);
+	ASSERT_EQ(in_child ? waitpid(m->pid, NULL, WUNTRACED) - m->pid : act(m, rename), 0);
 	m->end = clock_ns(CLOCK_MONOTONIC);
 	m->first_writer = fork_recorded ? getpid() : m->pid;
 

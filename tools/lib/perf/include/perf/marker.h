@@ -18,7 +18,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Token for token as in the kernel's headers, which may come before or after. */
@@ -137,7 +136,7 @@ static PERF_MARKER__INLINE int perf_marker__emit(uint32_t type, const void *data
 #if defined(__x86_64__) && defined(__LP64__)
 	register const void *r10 __asm__("r10") = data;
 	register size_t r8 __asm__("r8") = size;
-	long ret = SYS_prctl;
+	long ret = 157; /* prctl */
 
 	__asm__ __volatile__("syscall"
 			     : "+a" (ret)
@@ -146,7 +145,7 @@ static PERF_MARKER__INLINE int perf_marker__emit(uint32_t type, const void *data
 			     : "rcx", "r11", "memory");
 	return (int)ret;
 #elif defined(__i386__)
-	int ret = SYS_prctl;
+	int ret = 172; /* prctl */
 
 	__asm__ __volatile__("int $0x80"
 			     : "+a" (ret)
@@ -155,7 +154,7 @@ static PERF_MARKER__INLINE int perf_marker__emit(uint32_t type, const void *data
 			     : "memory");
 	return ret;
 #elif defined(__aarch64__) && defined(__LP64__)
-	register long x8 __asm__("x8") = SYS_prctl;
+	register long x8 __asm__("x8") = 167; /* prctl */
 	register long x0 __asm__("x0") = PR_PERF_MARKER;
 	register long x1 __asm__("x1") = PR_PERF_MARKER_EMIT;
 	register unsigned long x2 __asm__("x2") = type;
