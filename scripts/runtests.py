@@ -22,6 +22,7 @@ from suites import Result, Suite, all_suites
 
 KNOWN_FAILURES = REPO / "tests/known-failures"
 LOG_LINES_SHOWN = 60
+UNREMARKABLE = re.compile(r"^ok |^# +(RUN|OK) |\[Success\]$|: Ok$")
 GUEST_ERRORS = {guest.TIMED_OUT: "timed out",
                 guest.BROKEN: "kernel fault, or no exit status"}
 
@@ -94,7 +95,7 @@ class Runner:
                 self.failed.append(f"{suite.name}: {text}")
         if counts["fail"]:
             lines += [f"        | {line}" for line in output.splitlines()
-                      if not line.startswith("ok ")][-LOG_LINES_SHOWN:]
+                      if not UNREMARKABLE.search(line)][-LOG_LINES_SHOWN:]
         print("\n".join(lines), flush=True)
 
 

@@ -5,6 +5,7 @@
 
 #include "evsel.h"
 #include "marker-event.h"
+#include "print-events.h"
 #include "record.h"
 
 bool evsel__is_marker(const struct evsel *evsel)
@@ -40,7 +41,7 @@ const char *evsel__marker_open_error(const struct evsel *evsel, int err)
 	if (!evsel__is_marker(evsel))
 		return NULL;
 
-	if (err == ENOENT)
+	if (err == ENOENT && !is_event_supported(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_MARKER))
 		return "The marker event is not supported: this kernel lacks the perf marker patches.";
 	if (err == EINVAL && evsel->core.attr.freq)
 		return "Markers cannot be sampled by frequency. Use marker/period=N/ to keep every Nth.";

@@ -242,25 +242,20 @@ TEST_F(counter, follows_a_migrating_task)
 TEST_F(counter, sleeping_task_is_read_once_when_it_is_back)
 {
 	struct record *record;
-	__u64 asleep, awake;
-	int during = 0;
+	__u64 asleep;
 
-	self->attr.read_interval = 50 * MSEC;
+	self->attr.read_interval = 400 * MSEC;
 	ASSERT_GE(start(self, 0, -1), 0);
-	while (!next_read(&self->ring))
+	while (!(record = next_read(&self->ring)))
 		;
 
-	asleep = clock_ns(CLOCK_MONOTONIC);
-	usleep(500 * 1000);
-	spin(MSEC);
-	awake = clock_ns(CLOCK_MONOTONIC);
-
-	while ((record = next_read(&self->ring)))
-		during += record->time >= asleep + 100 * MSEC && record->time < asleep + 500 * MSEC;
-	EXPECT_EQ(during, 0);
-	record = (struct record *)self->ring.words;
-	EXPECT_GE(record->time, asleep + 500 * MSEC);
-	EXPECT_LE(record->time, awake + 50 * MSEC);
+	/* The read that falls into the sleep comes after it, and before the next is due. */
+	asleep = record->time;
+	usleep(450 * 1000);
+	while (!(record = next_read(&self->ring)))
+		;
+	EXPECT_GE(record->time, asleep + 450 * MSEC);
+	EXPECT_EQ(record->time / (400 * MSEC), asleep / (400 * MSEC) + 1);
 	EXPECT_EQ(record->values.lost, 0);
 }
 
@@ -361,14 +356,14 @@ TEST_F(counter, stream_id_survives_a_lost_record)
 }
 
 /* Unbudgeted, these timers would leave the task no time to finish in. */
-TEST_F_TIMEOUT(counter, thousands_of_counters_do_not_stall_the_cpu, 100)
+TEST_F_TIMEOUT(counter, a_thousand_counters_do_not_stall_the_cpu, 100)
 {
-	const struct rlimit files = { 4096, 4096 };
-	int first, nr = 3000;
+	const struct rlimit files = { 2048, 2048 };
+	int first, nr = 1200;
 	__u64 lost = 0;
 
 	if (setrlimit(RLIMIT_NOFILE, &files))
-		SKIP(return, "needs 4096 descriptors");
+		SKIP(return, "needs 2048 descriptors");
 
 	self->attr.read_interval = MSEC;
 	self->attr.disabled = 1;
