@@ -65,7 +65,8 @@ help:
 
 build-deps:
 	@$(call deps,source tree build $(if $(filter demo run shell test bench,$(MAKECMDGOALS)),guest) \
-		$(filter test lint man fuzz bench,$(MAKECMDGOALS)) $(if $(filter test,$(MAKECMDGOALS)),fuzz))
+		$(filter test lint man fuzz bench,$(MAKECMDGOALS)) \
+		$(if $(filter test,$(MAKECMDGOALS)),fuzz) $(if $(filter lint,$(MAKECMDGOALS)),bench))
 
 tree:
 	@$(call deps,source tree)

@@ -1,59 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A small threaded program to record. Each worker takes batches of numbers
- * through three phases, and announces each phase with a marker:
+ * A small threaded server to record. The main thread queues requests, and each
+ * worker takes one through three phases:
  *
- *	fill	touches fresh memory, so it shows as page faults
- *	sort	only computes
- *	wait	sleeps, so it has no samples and its counters stand still
+ *	parse	touches fresh memory, so it shows as page faults
+ *	compute	sorts; now and then it first has to rebuild an index
+ *	write	makes system calls
+ *
+ * The rebuild is too rare to stand out in the profile, but makes its request
+ * many times slower than the rest.
  */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <unistd.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include <perf/marker.h>
 
 #define NR_WORKERS	2
-#define BATCH_ITEMS	(1 << 17)
-#define BATCH_BYTES	(BATCH_ITEMS * sizeof(uint64_t))
-#define WAIT_NS		(20 * 1000 * 1000)
-#define RUN_SECONDS	1.0
+#define NR_REQUESTS	400
+#define STALE_EVERY	128
+#define NR_ITEMS	4096
+#define ITEM_BYTES	(NR_ITEMS * sizeof(uint64_t))
+#define INDEX_SLOTS	4096
+#define INDEX_ROUNDS	4000
 
-/* Keep the phases apart in the profile. */
-#define PHASE		__attribute__((noinline))
+/* Keep the functions apart in the profile. */
+#define SEPARATE	__attribute__((noinline))
 
-struct worker {
-	pthread_t thread;
-	int id;
-	int batches;
-};
+static int queue[2], replies[2], sink;
+static __thread uint32_t index_slots[INDEX_SLOTS];
 
-static double now(void)
+static SEPARATE void parse_items(uint64_t *items, uint64_t seed)
 {
-	struct timespec ts;
-
-	clock_gettime(CLOCK_MONOTONIC, &ts);
-	return ts.tv_sec + ts.tv_nsec / 1e9;
-}
-
-static PHASE void fill_batch(uint64_t *items, uint64_t seed)
-{
-	for (size_t i = 0; i < BATCH_ITEMS; i++) {
+	for (size_t i = 0; i < NR_ITEMS; i++) {
 		seed = seed * 6364136223846793005ULL + 1;
 		items[i] = seed >> 16;
 	}
 }
 
-/* Shell sort: slow enough to be seen, and all in one function. */
-static PHASE void sort_batch(uint64_t *items)
+static SEPARATE void rebuild_index(uint32_t seed)
 {
-	for (size_t gap = BATCH_ITEMS / 3; gap; gap = gap == 2 ? 1 : gap * 4 / 9) {
-		for (size_t i = gap; i < BATCH_ITEMS; i++) {
+	for (int i = 0; i < INDEX_ROUNDS * INDEX_SLOTS; i++) {
+		seed = seed * 1664525 + 1013904223;
+		index_slots[seed % INDEX_SLOTS] += seed;
+	}
+}
+
+/* Shell sort, which is all in one function. */
+static SEPARATE void sort_items(uint64_t *items)
+{
+	for (size_t gap = NR_ITEMS / 3; gap; gap = gap == 2 ? 1 : gap * 4 / 9) {
+		for (size_t i = gap; i < NR_ITEMS; i++) {
 			uint64_t item = items[i];
 			size_t j = i;
 
@@ -64,59 +66,91 @@ static PHASE void sort_batch(uint64_t *items)
 	}
 }
 
-static void run_batch(const struct worker *worker)
+static SEPARATE void write_items(const uint64_t *items)
 {
-	const struct timespec pause = { .tv_nsec = WAIT_NS };
+	for (size_t i = 0; i < NR_ITEMS; i += 64) {
+		if (write(sink, items + i, 64 * sizeof(*items)) < 0)
+			err(1, "write");
+	}
+}
+
+static void handle(int request)
+{
 	uint64_t *items;
 
-	items = mmap(NULL, BATCH_BYTES, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	PERF_SPAN("handle");
+
+	perf_span_begin("parse");
+	items = mmap(NULL, ITEM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (items == MAP_FAILED)
 		err(1, "mmap");
+	parse_items(items, request);
+	perf_span_end();
 
-	perf_printf("worker %d batch %d: fill", worker->id, worker->batches);
-	fill_batch(items, worker->batches * NR_WORKERS + worker->id);
+	perf_span_begin("compute");
+	if (request % STALE_EVERY == 0) {
+		perf_printf("request %d finds the index stale", request);
+		rebuild_index(request);
+	}
+	items[0] += index_slots[request % INDEX_SLOTS];
+	sort_items(items);
+	perf_span_end();
 
-	perf_printf("worker %d batch %d: sort", worker->id, worker->batches);
-	sort_batch(items);
-	munmap(items, BATCH_BYTES);
+	perf_span_begin("write");
+	write_items(items);
+	munmap(items, ITEM_BYTES);
+	perf_span_end();
+}
 
-	perf_printf("worker %d batch %d: wait", worker->id, worker->batches);
-	nanosleep(&pause, NULL);
+static void send_int(int fd, int value)
+{
+	if (write(fd, &value, sizeof(value)) != sizeof(value))
+		err(1, "write");
 }
 
 static void *work(void *arg)
 {
-	double end = now() + RUN_SECONDS;
-	struct worker *worker = arg;
+	int request;
 
-	do {
-		run_batch(worker);
-		worker->batches++;
-	} while (now() < end);
-
-	return NULL;
+	while (read(queue[0], &request, sizeof(request)) == sizeof(request)) {
+		handle(request);
+		perf_span_end_id(request);
+		send_int(replies[1], request);
+	}
+	return arg;
 }
 
 int main(void)
 {
-	struct worker workers[NR_WORKERS] = {};
-	int batches = 0;
+	pthread_t workers[NR_WORKERS];
+	int sent = 0, reply;
+
+	sink = open("/dev/null", O_WRONLY);
+	if (sink < 0 || pipe(queue) || pipe(replies))
+		err(1, "cannot open a descriptor");
 
 	perf_printf("starting %d workers", NR_WORKERS);
 	for (int i = 0; i < NR_WORKERS; i++) {
-		workers[i].id = i;
-		errno = pthread_create(&workers[i].thread, NULL, work, &workers[i]);
+		errno = pthread_create(&workers[i], NULL, work, NULL);
 		if (errno)
 			err(1, "pthread_create");
 	}
 
-	for (int i = 0; i < NR_WORKERS; i++) {
-		pthread_join(workers[i].thread, NULL);
-		batches += workers[i].batches;
+	for (int done = 0; done < NR_REQUESTS; done++) {
+		while (sent < NR_REQUESTS && sent - done < NR_WORKERS) {
+			sent++;
+			perf_span_begin_id("request", sent);
+			send_int(queue[1], sent);
+		}
+		if (read(replies[0], &reply, sizeof(reply)) != sizeof(reply))
+			err(1, "read");
+		perf_marker_value("served", done + 1);
 	}
-	perf_printf("done: %d batches", batches);
 
-	printf("demo: %d workers sorted %d batches\n", NR_WORKERS, batches);
+	close(queue[1]);
+	for (int i = 0; i < NR_WORKERS; i++)
+		pthread_join(workers[i], NULL);
+
+	printf("demo: %d workers served %d requests\n", NR_WORKERS, NR_REQUESTS);
 	return 0;
 }

@@ -194,15 +194,14 @@ def sync(series: list[Patch]) -> None:
 
 
 def provide_stock(series: list[Patch]) -> None:
-    """The base, with only the fixes without which it does not build."""
+    """The base, with only the first patch, without which it does not build."""
     stock = BUILD / "stock/linux"
     prepare_base(series)
     if not base.is_current(stock):
         base.copy_to(stock)
-    for patch in series:
-        if patch.note("Skip-if") and not patch.skipped:
-            # This does nothing if it is applied already.
-            stack.apply(patch.hunks, stock, "-F0")
+    if not series[0].skipped:
+        # This does nothing if it is applied already.
+        stack.apply(series[0].hunks, stock, "-F0")
 
 
 def open_stack(series: list[Patch]) -> State:

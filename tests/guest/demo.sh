@@ -7,8 +7,11 @@
 
 output=$("$REPO/scripts/demo")
 check 'the demo succeeds' 0 $?
-check_match 'markers' 'marker: starting 2 workers' "$output"
+check_match 'markers' 'marker: request 128 finds the index stale' "$output"
 check_match 'counter reads' '[0-9]+ +msr/tsc/:' "$output"
-check_match 'the profile' '%.*sort_batch' "$output"
+check_match 'the profile' '% +handle/compute +\[\.\] sort_items' "$output"
+check_match 'the spans' '^ +parse +400 ' "$output"
+check_match 'the slow path is on top of the slow requests' rebuild_index \
+	"$(sed -n '/slower-than/,$p' <<<"$output" | grep -m 1 %)"
 check_match 'totals and rates' '^ +page-faults +[0-9]+ +[0-9.]+ .?/s' "$output"
 finish

@@ -121,5 +121,5 @@ u64 perf_evlist__order_key(struct perf_evlist *evlist, const struct perf_event_h
 						  &tags->last_time;
 	if (time)
 		*ring_time = tags->last_time = time;
-	return *ring_time;
+	return time || *ring_time > tags->passed_time ? *ring_time : tags->passed_time;
 }

@@ -29,6 +29,8 @@ static void strip_attr(struct portable *portable, struct perf_event_attr *attr)
 	} else if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_MARKER) {
 		portable->markers = true;
 	}
+	attr->tagged = 0;
+	attr->record_tag = 0;
 	portable->config3 |= attr->config3 != 0;
 }
 
@@ -37,11 +39,6 @@ static union perf_event *shrink_attr_record(struct portable *portable, union per
 	size_t size = event->attr.attr.size;
 	size_t ids = event->header.size - sizeof(event->header) - size;
 	struct perf_event_attr attr = {};
-
-	if (!portable->record)
-		portable->record = malloc(PERF_SAMPLE_MAX_SIZE + sizeof(attr));
-	if (!portable->record)
-		return ERR_PTR(-ENOMEM);
 
 	memcpy(&attr, &event->attr.attr, min(size, sizeof(attr)));
 	strip_attr(portable, &attr);
@@ -54,13 +51,52 @@ static union perf_event *shrink_attr_record(struct portable *portable, union per
 	return portable->record;
 }
 
+static u32 u32_at(const void *record, size_t offset)
+{
+	u32 value;
+
+	memcpy(&value, record + offset, sizeof(value));
+	return value;
+}
+
+/*
+ * Only its names are used, but unknown bits in it would get them ignored. It is
+ * { u32 nr, size; { attr; u32 nr_ids, len; char name[len]; u64 ids[nr_ids]; }[nr]; }.
+ */
+static union perf_event *strip_event_desc(struct portable *portable, union perf_event *event)
+{
+	void *copy = memcpy(portable->record, event, event->header.size);
+	u64 pos = sizeof(event->feat) + 2 * sizeof(u32);
+	struct perf_event_attr attr;
+
+	if (pos > event->header.size || u32_at(copy, pos - sizeof(u32)) != sizeof(attr))
+		return event;
+
+	while (pos + sizeof(attr) + 2 * sizeof(u32) <= event->header.size) {
+		memcpy(&attr, copy + pos, sizeof(attr));
+		strip_attr(portable, &attr);
+		memcpy(copy + pos, &attr, sizeof(attr));
+
+		pos += sizeof(attr);
+		pos += 2 * sizeof(u32) + u32_at(copy, pos) * 8ULL + u32_at(copy, pos + sizeof(u32));
+	}
+	return copy;
+}
+
 /* Returns the record to write instead of @event, NULL for none, or an error. */
 union perf_event *portable__filter(struct portable *portable, union perf_event *event)
 {
 	if (!portable->enabled)
 		return event;
 
+	portable->record = portable->record ?: malloc(PERF_SAMPLE_MAX_SIZE);
+	if (!portable->record)
+		return ERR_PTR(-ENOMEM);
+
 	switch (event->header.type) {
+	case PERF_RECORD_HEADER_FEATURE:
+		return event->feat.feat_id == HEADER_EVENT_DESC ? strip_event_desc(portable, event) :
+								  event;
 	case PERF_RECORD_COUNTER_READ:
 		portable->counter_reads++;
 		return NULL;

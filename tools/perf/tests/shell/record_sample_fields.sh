@@ -38,7 +38,8 @@ test_term() {
 	check_fails "perf sched names what it lacks" "'$switch.*' lack the field 'tid'" \
 		perf sched latency -i "$data"
 	check_fails "So does timehist" "lack the field 'tid'" perf sched timehist -i "$data"
-	check_fails "And -C" "lack the field 'cpu'" report -C 0
+	check_fails "And -C" "lack the field 'cpu'" script -C 0
+	check "Nothing counts as out of order" '' "$(script 2>&1 > /dev/null)"
 
 	record -e marker/sample=none/ -e "$switch/sample=tid/" -e 'page-faults/sample=read+tid/' \
 		-e 'cpu-clock/sample=regs_user+stack_user+callchain/' -- "${workload[@]}"
@@ -87,7 +88,7 @@ test_modes() {
 		[[ $mode != --switch* ]] || cp "$data".[0-9]* "$data" 2> /dev/null
 		check "With $mode" 50 "$(attributed)"
 		perf inject --portable -i "$data" -o "$dir/portable" 2> /dev/null
-		check "Made portable" 50 "$(attributed "$dir/portable")"
+		check "Made portable after $mode" 50 "$(attributed "$dir/portable")"
 	done
 
 	perf record "${quick[@]}" -o - "${events[@]}" -- "${workload[@]}" > "$data"

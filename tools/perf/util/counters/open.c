@@ -101,6 +101,9 @@ static void configure(struct evsel *evsel, struct evlist *sampled, struct record
 	bool uncore = counter__is_uncore(evsel);
 	bool tasks = !uncore && !target__has_cpu(&opts->target);
 
+	/* The name is made from the attr, and must be the one that the user gave. */
+	evsel__name(evsel);
+
 	attr->freq = 0;
 	attr->sample_period = 0;
 	attr->precise_ip = 0;

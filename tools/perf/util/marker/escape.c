@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Printing untrusted text so that it stays text, and stays on its line. */
 #include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 #include <linux/types.h>
 
 #include "escape.h"
@@ -100,4 +102,63 @@ int fprintf_escaped(const char *text, size_t len, FILE *fp)
 	}
 
 	return printed;
+}
+
+char *strdup_escaped(const char *text, size_t len)
+{
+	char *escaped = NULL;
+	size_t size;
+	FILE *fp = open_memstream(&escaped, &size);
+
+	if (!fp)
+		return NULL;
+
+	fprintf_escaped(text, len, fp);
+	if (!fclose(fp))
+		return escaped;
+
+	free(escaped);
+	return NULL;
+}
+
+/* Write a field of RFC 4180. An apostrophe keeps a spreadsheet from running it. */
+void fputs_csv(const char *escaped, const char *separator, FILE *fp)
+{
+	char first = escaped[strspn(escaped, " ")];
+	bool quote = strstr(escaped, separator) || strchr(escaped, '"');
+
+	if (quote)
+		fputc('"', fp);
+	if (first && strchr("=+-@", first))
+		fputc('\'', fp);
+	for (; *escaped; escaped++) {
+		if (*escaped == '"')
+			fputc('"', fp);
+		fputc(*escaped, fp);
+	}
+	if (quote)
+		fputc('"', fp);
+}
+
+/* Write a JSON string. That cannot hold invalid UTF-8, which shows as \xNN. */
+void fwrite_json(const char *text, size_t len, FILE *fp)
+{
+	const u8 *s = (const u8 *)text, *end = s + len;
+
+	fputc('"', fp);
+	while (s < end) {
+		u32 code;
+		size_t step = utf8_decode(s, end - s, &code);
+
+		if (!step)
+			fprintf(fp, "\\\\x%02x", *s);
+		else if (code == '"' || code == '\\')
+			fprintf(fp, "\\%c", code);
+		else if (needs_escape(code))
+			fprintf(fp, "\\u%04x", code);
+		else
+			fwrite(s, 1, step, fp);
+		s += step ?: 1;
+	}
+	fputc('"', fp);
 }

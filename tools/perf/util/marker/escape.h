@@ -5,5 +5,8 @@
 #include <stdio.h>
 
 int fprintf_escaped(const char *text, size_t len, FILE *fp);
+char *strdup_escaped(const char *text, size_t len);
+void fputs_csv(const char *escaped, const char *separator, FILE *fp);
+void fwrite_json(const char *text, size_t len, FILE *fp);
 
 #endif /* __PERF_UTIL_MARKER_ESCAPE_H */

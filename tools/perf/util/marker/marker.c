@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the marker in a sample, and printing it by its type. */
+/* Finding the marker in a sample. */
 #include <errno.h>
-#include <inttypes.h>
-#include <string.h>
-#include <linux/kernel.h>
 #include <internal/record.h>
 
 #include "util/evsel.h"
 #include "util/marker-event.h"
 #include "util/sample.h"
 #include "marker.h"
-
-static const struct marker_type *const marker_types[] = {
-#define MARKER_TYPE(number, name)[number] = &marker_type__##name,
-#include "types.h"
-#undef MARKER_TYPE
-};
 
 /*
  * A marker event that is only read by its group leader has no period, and its
@@ -49,32 +40,6 @@ int marker__parse(struct marker *marker, const struct evsel *evsel,
 	return 0;
 }
 
-static int fprintf_hex(const u8 *bytes, u32 size, FILE *fp)
-{
-	int printed = 0;
-
-	for (u32 i = 0; i < size; i++)
-		printed += fprintf(fp, " %02x", bytes[i]);
-
-	return printed;
-}
-
-/* What cannot be decoded is shown in hex, so that nothing is lost or guessed. */
-int marker__fprintf(const struct marker *marker, FILE *fp)
-{
-	const struct marker_type *type = NULL;
-	int printed;
-
-	if (marker->type < ARRAY_SIZE(marker_types))
-		type = marker_types[marker->type];
-
-	if (type && type->valid(marker))
-		return type->print(marker, fp);
-
-	printed = fprintf(fp, "[%stype %" PRIu64 "]", type ? "malformed " : "", marker->type);
-	return printed + fprintf_hex(marker->data, marker->size, fp);
-}
-
 int perf_sample__fprintf_marker(const struct perf_sample *sample, const struct evsel *evsel,
 				FILE *fp)
 {
@@ -85,5 +50,5 @@ int perf_sample__fprintf_marker(const struct perf_sample *sample, const struct e
 		return marker__fprintf(&marker, fp);
 
 	printed = fprintf(fp, "[malformed marker]");
-	return printed + fprintf_hex(sample->raw_data, sample->raw_size, fp);
+	return printed + fprintf_marker_bytes(sample->raw_data, sample->raw_size, fp);
 }

@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <linux/types.h>
 
+/* perf maps the listener page only when it is about to emit. */
+#define PERF_MARKER_MANUAL_INIT
+#include <perf/marker.h>
+
 struct evsel;
 struct perf_sample;
 
@@ -15,32 +19,63 @@ struct perf_sample;
  * @data: points into the sample; any program may have put anything there
  * @size: bytes at @data, all of them readable
  * @needs_swap: the program's byte order is not ours
+ * @text: after decoding, the text or the name, which has no NUL at its end
+ * @text_len: its length
+ * @span: after decoding, for the begin or end of a span
+ * @id: after decoding, for a span with an id
+ * @integer: after decoding, for an integer value
+ * @real: after decoding, for a floating-point value
+ * @reading: after decoding, for a clock
  */
 struct marker {
 	u64		type;
 	const void	*data;
 	u32		size;
 	bool		needs_swap;
+	const char	*text;
+	size_t		text_len;
+	union {
+		struct perf_marker_span	span;
+		u64			id;
+		s64			integer;
+		double			real;
+		u64			reading;
+	};
 };
 
 /**
  * struct marker_type - what perf knows about a row of types.h
- * @valid: whether the payload has this type's wire format
- * @print: prints a valid payload on one line, and returns the length
+ * @name: for scripts
+ * @decode: fills in the marker, if the payload has this type's wire format
+ * @print: prints a decoded marker on one line, and returns the length
  */
 struct marker_type {
-	bool	(*valid)(const struct marker *marker);
-	int	(*print)(const struct marker *marker, FILE *fp);
+	const char	*name;
+	bool		(*decode)(struct marker *marker);
+	int		(*print)(const struct marker *marker, FILE *fp);
 };
 
 #define MARKER_TYPE(number, name) extern const struct marker_type marker_type__##name;
 #include "types.h"
 #undef MARKER_TYPE
 
+/* payload.c, which needs nothing else of perf */
+const struct marker_type *marker__type(const struct marker *marker);
+bool marker__decode(struct marker *marker);
+int marker__fprintf(const struct marker *marker, FILE *fp);
+int fprintf_marker_bytes(const void *bytes, u32 size, FILE *fp);
+
+/* For the types themselves */
+bool marker__decode_text(struct marker *marker, size_t offset);
+bool marker__decode_word(struct marker *marker);
+bool marker__decode_named_word(struct marker *marker);
+bool marker__decode_span(struct marker *marker);
+int marker__fprintf_text(const struct marker *marker, FILE *fp);
+
+/* marker.c */
 bool evsel__samples_markers(const struct evsel *evsel);
 int marker__parse(struct marker *marker, const struct evsel *evsel,
 		  const struct perf_sample *sample);
-int marker__fprintf(const struct marker *marker, FILE *fp);
 int perf_sample__fprintf_marker(const struct perf_sample *sample, const struct evsel *evsel,
 				FILE *fp);
 

@@ -2,31 +2,17 @@
 /*
  * Type 0, a string: { char text[size - 1]; char nul; }
  *
- * The text should be UTF-8. More NULs at its end are padding.
- * perf_printf() in <perf/marker.h> is the reference writer.
+ * The text should be UTF-8. perf_printf() is the reference writer.
  */
-#include "escape.h"
 #include "marker.h"
 
-static bool string__valid(const struct marker *marker)
+static bool string__decode(struct marker *marker)
 {
-	const char *text = marker->data;
-
-	return marker->size && !text[marker->size - 1];
-}
-
-static int string__print(const struct marker *marker, FILE *fp)
-{
-	const char *text = marker->data;
-	size_t len = marker->size;
-
-	while (len && !text[len - 1])
-		len--;
-
-	return fprintf_escaped(text, len, fp);
+	return marker__decode_text(marker, 0);
 }
 
 const struct marker_type marker_type__string = {
-	.valid	= string__valid,
-	.print	= string__print,
+	.name	= "string",
+	.decode	= string__decode,
+	.print	= marker__fprintf_text,
 };

@@ -11,3 +11,11 @@
  * a row.
  */
 MARKER_TYPE(0, string)
+MARKER_TYPE(1, span_begin)
+MARKER_TYPE(2, span_end)
+MARKER_TYPE(3, async_begin)
+MARKER_TYPE(4, async_end)
+MARKER_TYPE(5, integer)
+MARKER_TYPE(6, real)
+MARKER_TYPE(7, clock)
+MARKER_TYPE(8, batch)

@@ -15,6 +15,7 @@
 #include "util/hashmap.h"
 #include "util/sample.h"
 #include "util/session.h"
+#include "util/tags/expand.h"
 #include "util/tags/fields.h"
 #include "util/tags/session.h"
 
@@ -119,9 +120,25 @@ void evsel__complete_tagged(const struct evsel *evsel, const union perf_event *e
 		sample->id = perf_record__tag(&event->header) && evsel->core.ids ?
 			     evsel->core.id[0] : 0;
 
+	/* As with the zeroed trailer that it would have had. */
+	if (!perf_record__tag(&event->header) && sample->tid == -1U) {
+		sample->pid = 0;
+		sample->tid = 0;
+	}
+
 	/* Better to count samples than to take the frequency for a period. */
 	if (evsel__lacks_period(evsel))
 		sample->period = 1;
+}
+
+/* Call this after a round's flush, so that no timeless record counts as late. */
+void perf_session__end_tagged_round(struct perf_session *session)
+{
+	struct perf_evlist *written = session->expander ? session->expander->written :
+							  &session->evlist->core;
+
+	if (written->tags)
+		written->tags->passed_time = session->ordered_events.last_flush;
 }
 
 static size_t tid_hash(long tid, void *ctx __maybe_unused)

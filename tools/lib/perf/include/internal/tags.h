@@ -46,6 +46,7 @@ struct perf_tag_info {
  * @bound: @evsel and @shared are up to date
  * @last_time: the time of the last record that had one
  * @ring_time: the same for each CPU's ring, where tags tell the CPU
+ * @passed_time: what has been put in order already; its user may set it
  */
 struct perf_tags {
 	struct perf_tag_info	info[PERF_NR_TAGS];
@@ -54,6 +55,7 @@ struct perf_tags {
 	bool			bound;
 	u64			last_time;
 	u64			ring_time[PERF_NR_TAGS];
+	u64			passed_time;
 };
 
 static inline unsigned int perf_record__tag(const struct perf_event_header *record)

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_REPLAY_H
+#define __PERF_REPLAY_H
+
+#include <stdbool.h>
+#include "data.h"
+#include "tool.h"
+
+struct perf_session;
+
+/* One pass over a recording, in time order. */
+struct replay {
+	struct perf_tool	tool;
+	struct perf_data	data;
+	struct perf_session	*session;
+};
+
+int replay__make_rereadable(const char **path);
+void replay__init(struct replay *replay);
+int replay__open(struct replay *replay, const char *path, bool force);
+void replay__close(struct replay *replay);
+
+#endif /* __PERF_REPLAY_H */
