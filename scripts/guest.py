@@ -152,7 +152,7 @@ def qemu_command(args: argparse.Namespace, work: Path) -> list[str]:
     image, modules = find_kernel(args.kernel)
     # perf reads only files that belong to root or to its caller, so for a
     # host user who cannot chown, QEMU has to remember the guest's owners.
-    owners = "none" if os.geteuid() == 0 else "mapped-file,fmode=0644,dmode=0755"
+    owners = "mapped-file,fmode=0644,dmode=0755" if os.geteuid() else "none"
     command = [
         *DIE_WITH_PARENT, "qemu-system-x86_64", "-nodefaults", "-no-reboot",
         "-display", "none", "-m", str(args.memory), *processor_options(args),

@@ -162,10 +162,8 @@ def prepare_base(series: list[Patch]) -> None:
     origin = base.wanted_origin()
     stamp = TREE / base.COPY_STAMP
     if stamp.exists() and stamp.read_text() != origin:
-        # A base that changed in place is no yardstick: keep the whole tree.
-        same_place = BASE.is_symlink() and (
-            not BASE.exists() or origin.startswith(f"{BASE.resolve()}\n"))
-        if same_place or base.contents(base.ORIGIN) != stamp.read_text():
+        # A user's tree may have changed in place, and is no yardstick then.
+        if BASE.is_symlink() or base.contents(base.ORIGIN) != stamp.read_text():
             keep = Path(tempfile.mkdtemp(prefix="linux-old-", dir=BUILD))
             TREE.rename(keep)
             step("KEEP", f"the old tree as {keep.relative_to(REPO)}")

@@ -151,15 +151,12 @@ static void output_record(struct perf_event *leader)
 	perf_output_end(&handle);
 }
 
-static enum hrtimer_restart counter_read_tick(struct hrtimer *timer)
+static enum hrtimer_restart read_and_forward(struct perf_event *leader)
 {
-	struct perf_event *leader = container_of(timer, struct perf_event, read_timer);
+	struct hrtimer *timer = &leader->read_timer;
 	ktime_t interval = leader->attr.read_interval;
 	ktime_t begin, end, *paid_at = read_account(leader);
 	u64 skipped = 0;
-
-	/* Other CPUs can add disabled members, and update the context's time. */
-	guard(raw_spinlock)(&leader->ctx->lock);
 
 	if (leader->state != PERF_EVENT_STATE_ACTIVE || leader->oncpu != smp_processor_id())
 		return HRTIMER_NORESTART;
@@ -184,6 +181,20 @@ static enum hrtimer_restart counter_read_tick(struct hrtimer *timer)
 		perf_output_count_lost(leader, skipped);
 
 	return HRTIMER_RESTART;
+}
+
+static enum hrtimer_restart counter_read_tick(struct hrtimer *timer)
+{
+	struct perf_event *leader = container_of(timer, struct perf_event, read_timer);
+	struct perf_event_context *ctx = leader->ctx;
+	enum hrtimer_restart restart;
+
+	/* Other CPUs can add disabled members, and update the context's time. */
+	raw_spin_lock(&ctx->lock);
+	restart = read_and_forward(leader);
+	raw_spin_unlock(&ctx->lock);
+
+	return restart;
 }
 
 /*

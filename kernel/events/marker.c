@@ -82,7 +82,8 @@ static bool marker_crowds_ring(struct perf_event *event, unsigned int size)
 
 	guard(rcu)();
 
-	rb = rcu_dereference(event->rb);
+	/* Raw, because the member lacks __rcu. */
+	rb = rcu_dereference_raw(event->rb);
 	if (!rb || rb->overwrite)
 		return false;
 

@@ -5,8 +5,9 @@
 # shellcheck source=tests/tap.sh
 . "$REPO/tests/tap.sh"
 
-output=$("$REPO/scripts/demo")
-check 'the demo succeeds' 0 $?
+"$REPO/scripts/demo" | cat >output
+check 'the demo succeeds' 0 "${PIPESTATUS[0]}"
+output=$(<output)
 check_match 'markers' 'marker: request 128 finds the index stale' "$output"
 check_match 'counter reads' '[0-9]+ +msr/tsc/:' "$output"
 check_match 'the profile' '% +handle/compute +\[\.\] sort_items' "$output"

@@ -6,7 +6,7 @@
 . "$REPO/tests/tap.sh"
 
 check_fails '-e marker names the cause' 'lacks the perf marker patches' \
-	perf record -e marker true
+	perf record -o perf.data -e marker true
 check 'marker is not listed' 0 "$(perf list sw | grep -cw marker)"
 check_match 'a program with markers runs' '^demo: ' "$("$OUT/demo/demo")"
 perf record -q -e cpu-clock "$OUT/demo/demo" >/dev/null

@@ -289,7 +289,7 @@ int perf_data__to_trace_event(const char *input, const char *output,
 	symbol_conf.keep_exited_threads = true;
 
 	c.fp = file.fp;
-	spans = spans__scan(input, opts->force, /*need_markers=*/false);
+	spans = spans__scan(input, opts->force, /*need_markers=*/false, /*counters=*/false);
 	err = spans ? replay__open(&c.replay, input, opts->force) ?: convert(&c, spans) : -1;
 	err = output_file__close(&file, err);
 	if (!err)

@@ -10,6 +10,7 @@
 #include <linux/err.h>
 #include <linux/zalloc.h>
 
+#include "counters/read.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -123,7 +124,7 @@ void portable__finish(struct portable *portable, struct perf_session *session)
 		pr_warning("Left out %" PRIu64 " counter reads.\n", portable->counter_reads);
 
 	evlist__for_each_entry(session->evlist, evsel) {
-		if (evsel->core.attr.counter_read)
+		if (evsel__is_counter(evsel) && !counter__reads_boundaries(evsel))
 			pr_warning("Left out the counts of '%s'.\n", evsel__name(evsel));
 		strip_attr(portable, &evsel->core.attr);
 	}

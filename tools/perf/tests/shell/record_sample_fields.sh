@@ -30,7 +30,7 @@ test_term() {
 	check "A tracepoint's fields" 'TIME|RAW' "$(sample_type $switch)"
 	check "A marker's fields" 'IP|TID|RAW' "$(sample_type marker)"
 	check "No byte for an id" '72 88' "$(sizes)"
-	check_match "No thread, no CPU" "^ *[0-9.]+: +$switch.*prev_comm=sleep" "$(script)"
+	check_match "No thread, no CPU" "^ *[0-9.]+: +$switch.*[ =]sleep" "$(script)"
 	check "Samples without time find their mappings" 50 "$(attributed)"
 	check_match "In the report too" 'perf +perf +\[\.\] markers_numbered' \
 		"$(report -s comm,dso,sym)"

@@ -10,7 +10,8 @@ events=(-e cpu-clock:u -F 2000 -e marker)
 
 # The pairs of span and spinning function in perf report.
 pairs() {
-	report -q --sort span,sym "$@" | awk '/spin_/ { print $2 ":" $NF }' | sort -u | xargs
+	report -q --sort span,sym "$@" | sed 's/\.[a-z]*\.[0-9]*//' |
+		awk '/spin_/ { print $2 ":" $NF }' | sort -u | xargs
 }
 
 counts() {
@@ -84,11 +85,14 @@ test_flaws() {
 	record "${events[@]}" -- "${scene[@]}" flawed
 	warnings=$(report --spans 2>&1 > /dev/null)
 	check_match "Ends without a begin" 'Warning: 3 span ends without a begin' "$warnings"
-	check_match "No end" 'Warning: 1 spans without an end' "$warnings"
 	check_match "A gap" 'Warning: 1 spans cut short' "$warnings"
 	check_match "Too deep" 'Warning: 2 spans nested too deeply' "$warnings"
 	check_match "Malformed" 'Warning: 1 malformed' "$warnings"
-	check "No wrong attribution" '[none]:spin_outside unended:spin_left' "$(pairs 2> /dev/null)"
+	check "No wrong attribution" '[none]:spin_outside' "$(pairs 2> /dev/null)"
+
+	record "${events[@]}" -- "${scene[@]}" unended
+	check_match "No end" 'Warning: 1 spans without an end' "$(report --spans 2>&1)"
+	check "It lasts until its thread exits" unended:spin_left "$(pairs 2> /dev/null)"
 
 	# The workload stops perf, so that the ring overflows.
 	# shellcheck disable=SC2016
@@ -105,7 +109,7 @@ test_buffers() {
 	lines=$(script -F tid,marker)
 	check "Each once, at fork and exit" \
 		'before the fork,from the child,from a parked thread,at the end,' \
-		"$(sed 's/^ *[0-9]* *//' <<< "$lines" | tr '\n' ,)"
+		"$(script -F marker | tr '\n' ,)"
 	check "Under their own threads" 3 "$(awk '{ print $1 }' <<< "$lines" | sort -u | wc -l)"
 
 	for bytes in 0 4096; do
@@ -138,7 +142,8 @@ test_trace() {
 		return
 	fi
 	check "perf trace shows markers" 11 "$(grep -c 'marker[:u]*(.*)$' <<< "$lines")"
-	check "And only the prctl that maps the page" 1 "$(grep -c 'prctl(' <<< "$lines")"
+	check "And only the prctl that maps the page" 1 \
+		"$(grep 'prctl(' <<< "$lines" | grep -vc _NAME)"
 	check "Buffered ones too" 11 \
 		"$(perf trace "${scene[@]}" kinds 4096 2>&1 | grep -c 'marker[:u]*(.*)$')"
 }

@@ -9,6 +9,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <linux/compiler.h>
@@ -101,9 +103,54 @@ static void scene_flawed(void)
 		perf_span_begin("deep");
 	for (int i = 0; i < 130; i++)
 		perf_span_end();
+}
 
+static void scene_unended(void)
+{
 	perf_span_begin("unended");
 	spin_left(200);
+}
+
+static void touch_pages(size_t nr)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	char *memory = mmap(NULL, nr * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(memory, nr * page, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < nr; i++)
+		memory[i * page] = 1;
+	munmap(memory, nr * page);
+}
+
+static void *faulting_thread(void *arg)
+{
+	touch_pages(1);
+	for (int i = 0; i < 20; i++) {
+		PERF_SPAN("both");
+
+		perf_span_begin("ten");
+		touch_pages(10);
+		perf_span_end();
+
+		/* A count must survive a context switch, and what may be a migration. */
+		perf_span_begin("forty");
+		touch_pages(20);
+		usleep(1000);
+		touch_pages(20);
+		perf_span_end();
+	}
+	return arg;
+}
+
+/* Spans with known numbers of page faults, in two threads. */
+static void scene_faults(void)
+{
+	pthread_t thread;
+
+	usleep(1);
+	pthread_create(&thread, NULL, faulting_thread, NULL);
+	faulting_thread(NULL);
+	pthread_join(thread, NULL);
 }
 
 static void *parked_thread(void *arg)
@@ -165,6 +212,7 @@ static int spans(int argc, const char **argv)
 	} scenes[] = {
 		{ "overlap", scene_overlap }, { "kinds", scene_kinds }, { "flawed", scene_flawed },
 		{ "exits", scene_exits }, { "signals", scene_signals },
+		{ "unended", scene_unended }, { "faults", scene_faults },
 	};
 
 	perf_marker_init();

@@ -10,18 +10,21 @@
 #include <internal/lib.h>
 #include "perf-sys.h"
 #include "util/counters/clock.h"
+#include "util/counters/meta.h"
 
 /*
- * No system call reads the default clock of perf events. But an event that
- * tracks mappings reports that of its own ring, and stamps the record.
+ * Read the clock of an event @like this. No system call reads the default one.
+ * But an event that tracks mappings reports its own ring, and stamps the record.
  */
-static int perf_clock_now(u64 *now)
+int counter_clock__read(const struct perf_event_attr *like, struct clock_reading *now)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.size = sizeof(attr),
-		.sample_type = PERF_SAMPLE_TIME,
+		.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
+		.use_clockid = like->use_clockid,
+		.clockid = like->clockid,
 		.sample_id_all = 1,
 		.mmap_data = 1,
 		.exclude_kernel = 1,
@@ -38,28 +41,50 @@ static int perf_clock_now(u64 *now)
 		err = -errno;
 	} else {
 		struct perf_event_header *record = ring + page_size;
+		struct perf_event_mmap_page *page = ring;
 
-		if (ring_buffer_read_head(ring))
-			*now = *(u64 *)((void *)record + record->size - sizeof(u64));
-		else
+		if (ring_buffer_read_head(ring)) {
+			const u64 *end = (void *)record + record->size;
+
+			*now = (struct clock_reading) { .time = end[-2], .event_id = end[-1] };
+			if (page->cap_user_time_zero) {
+				now->time_zero = page->time_zero;
+				now->time_mult = page->time_mult;
+			}
+		} else {
 			err = -ENODATA;
+		}
 		munmap(ring, 2 * page_size);
 	}
 	close(fd);
 	return err;
 }
 
-/* Read the clock that stamps the records of an event with @attr. */
-int counter_clock__now(const struct perf_event_attr *attr, u64 *now)
+static u64 clock_ns(clockid_t clock)
 {
 	struct timespec ts;
 
-	if (!attr->use_clockid)
-		return perf_clock_now(now);
+	clock_gettime(clock, &ts);
+	return (u64)ts.tv_sec * NSEC_PER_SEC + ts.tv_nsec;
+}
 
-	if (clock_gettime(attr->clockid, &ts))
-		return -errno;
+/* The others are read on both sides of the slow one. */
+int counter_clock__all(struct counting_start *now)
+{
+	u64 before = clock_ns(CLOCK_MONOTONIC), half;
+	struct clock_reading reading;
+	int err = counter_clock__read(&(struct perf_event_attr) {}, &reading);
 
-	*now = (u64)ts.tv_sec * NSEC_PER_SEC + ts.tv_nsec;
+	if (err)
+		return err;
+
+	half = (clock_ns(CLOCK_MONOTONIC) - before) / 2;
+	*now = (struct counting_start) {
+		.perf_clock = reading.time,
+		.monotonic = before + half,
+		.realtime = clock_ns(CLOCK_REALTIME) - half,
+		.time_zero = reading.time_zero,
+		.time_mult = reading.time_mult,
+	};
 	return 0;
 }

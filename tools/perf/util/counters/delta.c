@@ -30,6 +30,11 @@ struct stream {
 	u64 id;
 	u64 stream_id;
 	struct counter_values values;
+	/* Of the last read. For STREAM_SUM, the streams below this began before the file. */
+	union {
+		u64 time;
+		u64 first_new;
+	};
 };
 
 static size_t stream__hash(long key, void *ctx __maybe_unused)
@@ -46,12 +51,12 @@ static bool stream__equal(long key1, long key2, void *ctx __maybe_unused)
 	return a->id == b->id && a->stream_id == b->stream_id;
 }
 
-static struct counter_values *findnew_values(struct counter_deltas *deltas, u64 id, u64 stream_id)
+static struct stream *findnew_stream(struct counter_deltas *deltas, u64 id, u64 stream_id)
 {
 	struct stream key = { .id = id, .stream_id = stream_id }, *stream;
 
 	if (hashmap__find(deltas->streams, &key, &stream))
-		return &stream->values;
+		return stream;
 
 	stream = malloc(sizeof(*stream));
 	if (!stream)
@@ -62,7 +67,7 @@ static struct counter_values *findnew_values(struct counter_deltas *deltas, u64 
 		free(stream);
 		return NULL;
 	}
-	return &stream->values;
+	return stream;
 }
 
 static u64 raise_value(u64 *value, u64 to)
@@ -83,29 +88,41 @@ static struct counter_values raise_values(struct counter_values *values,
 	};
 }
 
-static int account(struct counter_deltas *deltas, const struct counter_entry *entry,
-		   u64 stream_id, struct counter_delta *delta)
+static int account(struct counter_deltas *deltas, const struct counter_read *read,
+		   const struct counter_entry *entry, const struct perf_sample *sample,
+		   struct counter_delta *delta)
 {
-	struct counter_values *reported = findnew_values(deltas, entry->id, STREAM_REPORTED);
-	struct counter_values *stream, *sum, step;
+	bool inherits = delta->evsel->core.attr.sample_type & PERF_SAMPLE_STREAM_ID;
+	struct stream *reported = findnew_stream(deltas, entry->id, STREAM_REPORTED);
+	struct stream *sum = findnew_stream(deltas, entry->id, STREAM_SUM), *stream;
+	struct counter_values step;
 
-	if (!reported)
+	stream = inherits && read->total ? reported :
+		 findnew_stream(deltas, entry->id, inherits ? sample->stream_id : entry->id);
+	if (!reported || !sum || !stream)
 		return -ENOMEM;
 
-	if (delta->total) {
-		delta->increase = raise_values(reported, &entry->values);
+	delta->previous = stream->time;
+	stream->time = sample->time;
+
+	if (read->base) {
+		reported->values = entry->values;
+		sum->values = entry->values;
+		stream->values = entry->values;
+		sum->first_new = inherits ? sample->stream_id : 0;
+	} else if (read->total) {
+		delta->increase = raise_values(&reported->values, &entry->values);
 		delta->lost = entry->lost;
-		return 0;
+	} else {
+		/* The base does not say how much of an old stream's count it has. */
+		step = raise_values(&stream->values, &entry->values);
+		if (delta->previous || sample->stream_id >= sum->first_new || !inherits)
+			counter_values__add(&sum->values, &step);
+		delta->increase = raise_values(&reported->values, &sum->values);
 	}
 
-	stream = findnew_values(deltas, entry->id, stream_id);
-	sum = findnew_values(deltas, entry->id, STREAM_SUM);
-	if (!stream || !sum)
-		return -ENOMEM;
-
-	step = raise_values(stream, &entry->values);
-	counter_values__add(sum, &step);
-	delta->increase = raise_values(reported, sum);
+	if (delta->evsel->snapshot)
+		delta->increase.count = entry->values.count;
 	return 0;
 }
 
@@ -135,12 +152,16 @@ int counter_deltas__process(struct counter_deltas *deltas, const union perf_even
 			.evsel = container_of(sid->evsel, struct evsel, core),
 			.cpu = (u32)sid->cpu.cpu < MAX_NR_CPUS ? sid->cpu.cpu : -1,
 			.total = read.total,
+			.id = entry.id,
 		};
 		struct perf_sample view = *sample;
 
-		err = account(deltas, &entry, sample->stream_id, &delta);
-		if (err)
-			break;
+		if (counter__reads_boundaries(delta.evsel))
+			continue;
+
+		err = account(deltas, &read, &entry, sample, &delta);
+		if (err || read.base)
+			continue;
 
 		view.id = entry.id;
 		view.period = delta.increase.count;

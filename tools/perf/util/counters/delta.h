@@ -17,7 +17,10 @@ struct counter_deltas {
  * @cpu: The CPU on which it was opened, or -1 for any.
  * @total: The record is a total, and @increase what no read accounts for.
  * @lost: Reads that were dropped or skipped. Only totals tell.
- * @increase: Count and times since the previous read.
+ * @increase: Count and times since the previous read. For a snapshot, the
+ *	      count is the value itself.
+ * @previous: The time of the previous read of this thread or CPU, or 0.
+ * @id: The id of the descriptor.
  */
 struct counter_delta {
 	struct evsel *evsel;
@@ -25,6 +28,8 @@ struct counter_delta {
 	bool total;
 	u64 lost;
 	struct counter_values increase;
+	u64 previous;
+	u64 id;
 };
 
 /* @sample has the counter's id, and the increase of its count as the period. */

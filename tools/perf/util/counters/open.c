@@ -7,6 +7,7 @@
 #include <perf/cpumap.h>
 #include <perf/threadmap.h>
 #include "perf-sys.h"
+#include "util/cgroup.h"
 #include "util/counters/open.h"
 #include "util/cpumap.h"
 #include "util/debug.h"
@@ -70,6 +71,8 @@ static int place_uncore(struct evsel *evsel)
 	struct evsel *leader = evsel__leader(evsel);
 	struct perf_cpu_map *cpus = leader->core.own_cpus;
 
+	perf_cpu_map__put(evsel->core.cpus);
+	perf_thread_map__put(evsel->core.threads);
 	evsel->core.cpus = leader->per_pkg ? first_of_each_package(cpus) : perf_cpu_map__get(cpus);
 	evsel->core.threads = perf_thread_map__new_dummy();
 	return evsel->core.cpus && evsel->core.threads ? 0 : -ENOMEM;
@@ -94,27 +97,30 @@ static int place_like(struct evlist *counters, struct evlist *sampled)
 }
 
 /* This stands in for evsel__config(), most of whose defaults are about sampling. */
-static void configure(struct evsel *evsel, struct evlist *sampled, struct record_opts *opts,
-		      u64 interval_ns)
+static void configure(struct evsel *evsel, const struct counter_setup *setup)
 {
+	struct evlist *sampled = setup->sampled;
+	struct record_opts *opts = setup->opts;
 	struct perf_event_attr *attr = &evsel->core.attr;
 	bool uncore = counter__is_uncore(evsel);
-	bool tasks = !uncore && !target__has_cpu(&opts->target);
+	bool tasks = !uncore && !target__has_cpu(setup->target);
 
 	/* The name is made from the attr, and must be the one that the user gave. */
 	evsel__name(evsel);
 
 	attr->freq = 0;
-	attr->sample_period = 0;
+	attr->sample_period = evsel->reads_boundaries;
 	attr->precise_ip = 0;
 	evsel->precise_max = false;
-	attr->inherit = tasks && !opts->no_inherit;
+	attr->inherit = tasks && (setup->target == &opts->target ? !opts->no_inherit :
+								    !setup->target->tid);
+	attr->write_backward = opts->overwrite && setup->by_kernel;
 	attr->use_clockid = opts->use_clockid;
 	attr->clockid = opts->use_clockid ? opts->clockid : 0;
-	evsel->ignore_missing_thread = tasks && opts->ignore_missing_thread;
+	evsel->ignore_missing_thread = tasks && (setup->target->pid || opts->ignore_missing_thread);
 
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-			    PERF_FORMAT_ID | PERF_FORMAT_LOST;
+			    PERF_FORMAT_ID | (setup->by_kernel ? PERF_FORMAT_LOST : 0);
 	if (evsel__leader(evsel)->core.nr_members > 1)
 		attr->read_format |= PERF_FORMAT_GROUP;
 
@@ -127,6 +133,8 @@ static void configure(struct evsel *evsel, struct evlist *sampled, struct record
 		attr->sample_type |= PERF_SAMPLE_CPU;
 	if (attr->inherit)
 		attr->sample_type |= PERF_SAMPLE_STREAM_ID;
+	if (evsel->reads_boundaries)
+		attr->sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_RAW;
 	evsel->sample_size = __evsel__sample_size(attr->sample_type);
 	evsel__calc_id_pos(evsel);
 
@@ -139,17 +147,18 @@ static void configure(struct evsel *evsel, struct evlist *sampled, struct record
 	if (!evsel__is_group_leader(evsel))
 		return;
 
-	attr->counter_read = 1;
-	attr->read_interval = interval_ns;
+	attr->counter_read = setup->by_kernel;
+	attr->read_interval = setup->by_kernel ? setup->interval_ns : 0;
 	attr->disabled = 1;
-	attr->enable_on_exec = tasks && target__enable_on_exec(&opts->target);
+	attr->enable_on_exec = tasks && target__none(setup->target) &&
+			       target__enable_on_exec(&opts->target);
 	attr->watermark = opts->no_buffering;
 	attr->wakeup_watermark = opts->no_buffering;
 }
 
 /*
  * On EINVAL, evsel__open() tries again with ever fewer features, and remembers
- * them as missing for all events. A kernel with counter reads misses none.
+ * them as missing for all events.
  */
 static int open_as_configured(struct evsel *evsel)
 {
@@ -166,13 +175,25 @@ static int open_as_configured(struct evsel *evsel)
 	return err;
 }
 
+/* Metrics put their events in weak groups, which a PMU may have too few counters for. */
+static struct evsel *leave_group(struct evsel *evsel)
+{
+	struct evsel *before = evsel__prev(evsel);
+
+	pr_debug("Counting '%s' outside its group\n", evsel__name(evsel));
+	list_move_tail(&evsel->core.node, &evsel->evlist->core.entries);
+	evsel__remove_from_group(evsel, evsel__leader(evsel));
+	return before;
+}
+
+/* Returns 1 if the counter might open outside its group. */
 static int open_counter(struct evsel *evsel, struct target *target)
 {
 	int err = open_as_configured(evsel);
 	char why[BUFSIZ], fallback[BUFSIZ];
 
-	if (!err)
-		return 0;
+	if (!err || (err == -EINVAL && evsel->weak_group && !evsel__is_group_leader(evsel)))
+		return err ? 1 : 0;
 
 	if (err == -EOPNOTSUPP)
 		scnprintf(why, sizeof(why), "Its PMU does not support these settings.");
@@ -191,9 +212,8 @@ static int open_counter(struct evsel *evsel, struct target *target)
 	return err;
 }
 
-/* Open @counters beside the events of @sampled. They are all uncore, or none is. */
-int counters__open(struct evlist *counters, struct evlist *sampled, struct record_opts *opts,
-		   u64 interval_ns)
+/* Open @counters beside the sampled events. They are all uncore, or none is. */
+int counters__open(struct evlist *counters, const struct counter_setup *setup)
 {
 	struct evsel *evsel;
 	int err;
@@ -202,25 +222,36 @@ int counters__open(struct evlist *counters, struct evlist *sampled, struct recor
 		return 0;
 
 	if (!counter__is_uncore(evlist__first(counters))) {
-		err = place_like(counters, sampled);
-		if (err)
+		err = setup->target == &setup->opts->target ? place_like(counters, setup->sampled) :
+							      evlist__create_maps(counters, setup->target);
+		if (err) {
+			pr_err("Cannot find the tasks or CPUs to count for: %m\n");
 			return err;
+		}
 	}
 
 	evlist__for_each_entry(counters, evsel) {
+		/* A cgroup before 'stat' is a target like any other. */
+		if (setup->target == &setup->opts->target && !counter__is_uncore(evsel) && !evsel->cgrp)
+			evsel->cgrp = cgroup__get(evlist__first(setup->sampled)->cgrp);
+
 		err = counter__is_uncore(evsel) ? place_uncore(evsel) : 0;
 		if (err)
 			return err;
 
-		configure(evsel, sampled, opts, interval_ns);
-		err = open_counter(evsel, &opts->target);
-		if (err)
+		configure(evsel, setup);
+		err = open_counter(evsel, setup->target);
+		if (err < 0)
 			return err;
+		if (err) {
+			evsel = leave_group(evsel);
+			continue;
+		}
 
 		evsel->supported = true;
 		/* For the file: see evsel__is_counter(). */
 		evsel->core.attr.counter_read = 1;
-		evsel->core.attr.read_interval = interval_ns;
+		evsel->core.attr.read_interval = setup->interval_ns;
 	}
 	return 0;
 }

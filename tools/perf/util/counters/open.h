@@ -11,6 +11,23 @@
 #include "util/evlist.h"
 
 struct record_opts;
+struct target;
+
+/**
+ * struct counter_setup - How to open counters.
+ * @sampled: The other events of the recording.
+ * @opts: Their options.
+ * @target: What to count for: that of @opts, or one of the counters' own.
+ * @interval_ns: Time between reads.
+ * @by_kernel: The kernel makes the reads, and not perf.
+ */
+struct counter_setup {
+	struct evlist *sampled;
+	struct record_opts *opts;
+	struct target *target;
+	u64 interval_ns;
+	bool by_kernel;
+};
 
 /* A descriptor of a counter, and what it was opened on. */
 struct counter_fd {
@@ -53,7 +70,6 @@ static inline struct counter_fd counter__fd(const struct evsel *evsel, int n)
 }
 
 bool counters__kernel_lacks_reads(void);
-int counters__open(struct evlist *counters, struct evlist *sampled, struct record_opts *opts,
-		   u64 interval_ns);
+int counters__open(struct evlist *counters, const struct counter_setup *setup);
 
 #endif /* __PERF_COUNTERS_OPEN_H */

@@ -6,16 +6,19 @@
 #include <linux/compiler.h>
 #include <linux/string.h>
 #include <linux/time64.h>
-#include <subcmd/parse-options.h>
+#include <linux/zalloc.h>
+#include "util/cgroup.h"
 #include "util/counters/options.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/metricgroup.h"
 #include "util/parse-events.h"
 
 #define DEFAULT_INTERVAL_MS	100
 #define MAX_INTERVAL_MS		(24 * 60 * 60 * MSEC_PER_SEC)
 
-static int parse_interval(const struct option *opt, const char *str, int unset)
+int counter_opts__parse_interval(const struct option *opt, const char *str, int unset)
 {
 	char *end;
 	long ms = unset ? 0 : strtol(str, &end, 10);
@@ -37,19 +40,15 @@ static int parse_counters(const struct option *opt, const char *str, int unset)
 	return unset ? -1 : parse_events_option(&events, str, unset);
 }
 
-static int refuse_option(const struct option *opt, const char *str __maybe_unused,
-			 int unset __maybe_unused)
+static int add_metrics(const struct option *opt, const char *str, int unset)
 {
-	pr_err("-%c/--%s is not supported after 'stat'.\n", opt->short_name, opt->long_name);
-	pr_err("Counters follow the target that -a, -C, -p or -t before 'stat' gives.\n");
-	pr_err("To record the program called stat, put -- before it.\n");
-	return -1;
-}
+	char **list = opt->value, *old = *list;
 
-/* Options of perf stat that start a section, only to be refused. */
-#define OPT_RESERVED(s, l) {							\
-	.type = OPTION_CALLBACK, .short_name = (s), .long_name = (l), .help = "",	\
-	.callback = refuse_option, .flags = PARSE_OPT_OPTARG | PARSE_OPT_HIDDEN,	\
+	if (unset || asprintf(list, "%s%s%s", old ?: "", old ? "," : "", str) < 0)
+		return -1;
+
+	free(old);
+	return 0;
 }
 
 static struct counter_opts parsed;
@@ -58,20 +57,19 @@ static struct option section_options[] = {
 	OPT_CALLBACK('e', "event", &parsed.evlist, "event",
 		     "events to count. use 'perf list' to list available events",
 		     parse_counters),
-	OPT_CALLBACK('I', "interval-print", &parsed.interval_ms, "ms",
-		     "read the counters every so many milliseconds (default: 100)",
-		     parse_interval),
-	OPT_RESERVED('a', "all-cpus"),
-	OPT_RESERVED('C', "cpu"),
-	OPT_RESERVED('G', "cgroup"),
-	OPT_RESERVED('M', "metrics"),
-	OPT_RESERVED('p', "pid"),
-	OPT_RESERVED('t', "tid"),
+	OPT_CALLBACK('M', "metrics", &parsed.metrics, "metric/metric group list",
+		     "count the events of these metrics", add_metrics),
+	OPT_COUNTER_INTERVAL('I', "interval-print", &parsed),
+	OPT_BOOLEAN('a', "all-cpus", &parsed.target.system_wide, "count on all CPUs"),
+	OPT_STRING('C', "cpu", &parsed.target.cpu_list, "cpu", "count on these CPUs"),
+	OPT_STRING('p', "pid", &parsed.target.pid, "pid", "count in these processes"),
+	OPT_STRING('t', "tid", &parsed.target.tid, "tid", "count in these threads"),
+	OPT_STRING('G', "cgroup", &parsed.cgroups, "name", "count in these cgroups, one per event"),
 	OPT_END()
 };
 
 static const char * const section_usage[] = {
-	"perf record [<options>] stat -e <events> [-I <ms>] [-- <command>]",
+	"perf record [<options>] stat [<counting options>] [-- <command>]",
 	NULL
 };
 
@@ -96,7 +94,7 @@ static bool has_dashdash(int argc, const char **argv)
 }
 
 /* There is a program called stat too: the word is ours if one of our options follows. */
-bool counter_opts__is_section(int argc, const char **argv)
+static bool is_section(int argc, const char **argv)
 {
 	if (argc < 2 || strcmp(argv[0], "stat"))
 		return false;
@@ -112,34 +110,124 @@ bool counter_opts__is_section(int argc, const char **argv)
 	return false;
 }
 
+/* An event with the :C modifier is one of the section's. */
+static int take_marked(struct evlist *counters, struct evlist *sampled)
+{
+	struct evsel *evsel, *next;
+	int idx = 0;
+
+	evlist__for_each_entry(sampled, evsel) {
+		if (evsel->counted != evsel__leader(evsel)->counted) {
+			pr_err("'%s' and its group leader must both have :C, or neither.\n",
+			       evsel__name(evsel));
+			return -EINVAL;
+		}
+	}
+
+	evlist__for_each_entry_safe(sampled, next, evsel) {
+		if (evsel->counted) {
+			evlist__remove(sampled, evsel);
+			evlist__add(counters, evsel);
+		} else {
+			evsel->tracking = !idx;
+			evsel->core.idx = idx++;
+		}
+	}
+	return 0;
+}
+
+static int apply_cgroups(struct counter_opts *opts)
+{
+	const struct option option = { .value = &opts->evlist };
+	int sampled_cgroups = nr_cgroups, err;
+
+	if (opts->target.pid || opts->target.tid) {
+		pr_err("Counters cannot follow both a cgroup and tasks.\n");
+		return -EINVAL;
+	}
+	opts->target.system_wide = !opts->target.cpu_list;
+
+	nr_cgroups = 0;
+	err = parse_cgroups(&option, opts->cgroups, /*unset=*/0);
+	nr_cgroups = sampled_cgroups;
+	return err;
+}
+
+static int complete(struct counter_opts *opts)
+{
+	char why[BUFSIZ];
+	int err;
+
+	opts->target.uid = UINT_MAX;
+	opts->target.uses_mmap = true;
+	opts->target.default_per_cpu = true;
+	opts->interval_ms = opts->interval_ms ?: DEFAULT_INTERVAL_MS;
+
+	if (opts->metrics &&
+	    metricgroup__parse_groups(opts->evlist, "all", opts->metrics, /*metric_no_group=*/false,
+				      /*metric_no_merge=*/false, /*metric_no_threshold=*/true,
+				      opts->target.cpu_list, opts->target.system_wide,
+				      /*hardware_aware_grouping=*/false, &opts->metric_events))
+		return -EINVAL;
+
+	if (opts->cgroups && apply_cgroups(opts))
+		return -EINVAL;
+
+	err = target__validate(&opts->target);
+	if (err) {
+		target__strerror(&opts->target, err, why, sizeof(why));
+		pr_warning("%s\n", why);
+	}
+	return 0;
+}
+
 /*
  * @argv is what follows perf record's own options, with the "--" that ended
  * them if there was one. Leaves the workload in @argv and returns its length,
  * or a negative error.
  */
-int counter_opts__parse(struct counter_opts *opts, int argc, const char **argv)
+int counter_opts__parse(struct counter_opts *opts, struct evlist *sampled, struct target *target,
+			int argc, const char **argv)
 {
-	if (argc && !strcmp(argv[0], "--")) {
+	bool wanted = is_section(argc, argv) || opts->interval_ms;
+
+	opts->evlist = evlist__new();
+	if (!opts->evlist || take_marked(opts->evlist, sampled))
+		return -EINVAL;
+
+	if (is_section(argc, argv)) {
+		parsed = *opts;
+		argc = parse_options(argc, argv, section_options, section_usage,
+				     PARSE_OPT_STOP_AT_NON_OPTION);
+		*opts = parsed;
+	} else if (argc && !strcmp(argv[0], "--")) {
 		/* This moves the closing NULL too. */
-		memmove(argv, argv + 1, argc * sizeof(*argv));
-		return argc - 1;
+		memmove(argv, argv + 1, argc-- * sizeof(*argv));
 	}
 
-	if (!counter_opts__is_section(argc, argv))
-		return argc;
-
-	parsed.interval_ms = DEFAULT_INTERVAL_MS;
-	parsed.evlist = evlist__new();
-	if (!parsed.evlist)
-		return -ENOMEM;
-
-	argc = parse_options(argc, argv, section_options, section_usage,
-			     PARSE_OPT_STOP_AT_NON_OPTION);
-	*opts = parsed;
+	if (complete(opts))
+		return -EINVAL;
 
 	if (evlist__empty(opts->evlist)) {
-		pr_err("Nothing to count: 'stat' needs -e <events>.\n");
-		return -EINVAL;
+		counter_opts__exit(opts);
+		if (wanted)
+			pr_err("Nothing to count: that needs -e or -M after 'stat', or :C.\n");
+		return wanted ? -EINVAL : argc;
+	}
+
+	/* With nothing else to go by, sample what is being counted. */
+	if (!argc && target__none(target) && !target->uid_str) {
+		target->pid = opts->target.pid;
+		target->tid = opts->target.tid;
+		target->cpu_list = opts->target.cpu_list;
 	}
 	return argc;
+}
+
+void counter_opts__exit(struct counter_opts *opts)
+{
+	metricgroup__rblist_exit(&opts->metric_events);
+	evlist__delete(opts->evlist);
+	free(opts->metrics);
+	memset(opts, 0, sizeof(*opts));
 }

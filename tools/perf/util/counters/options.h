@@ -3,20 +3,38 @@
 #define __PERF_COUNTERS_OPTIONS_H
 
 #include <stdbool.h>
+#include <subcmd/parse-options.h>
+#include "util/rblist.h"
+#include "util/target.h"
 
 struct evlist;
 
 /**
  * struct counter_opts - The stat section of perf record's command line.
- * @evlist: The events to count, or NULL if there is no such section.
+ * @evlist: The events to count, or NULL if there are none.
  * @interval_ms: Time between reads.
+ * @target: What they count for, if the section says.
+ * @cgroups: The argument of -G.
+ * @metrics: The arguments of -M, joined by commas.
+ * @metric_events: The metrics, as perf stat keeps them.
  */
 struct counter_opts {
 	struct evlist *evlist;
 	unsigned int interval_ms;
+	struct target target;
+	const char *cgroups;
+	char *metrics;
+	struct rblist metric_events;
 };
 
-bool counter_opts__is_section(int argc, const char **argv);
-int counter_opts__parse(struct counter_opts *opts, int argc, const char **argv);
+#define OPT_COUNTER_INTERVAL(s, l, opts)						\
+	OPT_CALLBACK(s, l, &(opts)->interval_ms, "ms",					\
+		     "read the counters every so many milliseconds (default: 100)",	\
+		     counter_opts__parse_interval)
+
+int counter_opts__parse_interval(const struct option *opt, const char *str, int unset);
+int counter_opts__parse(struct counter_opts *opts, struct evlist *sampled, struct target *target,
+			int argc, const char **argv);
+void counter_opts__exit(struct counter_opts *opts);
 
 #endif /* __PERF_COUNTERS_OPTIONS_H */

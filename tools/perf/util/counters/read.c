@@ -25,6 +25,7 @@ int counter_read__parse(struct counter_read *read, const union perf_event *event
 	read->values = fields.read;
 	read->nr = fields.read.nr;
 	read->total = event->header.misc & PERF_RECORD_MISC_COUNTER_TOTAL;
+	read->base = read->total && event->header.misc & PERF_RECORD_MISC_COUNTER_BASE;
 	return 0;
 }
 
@@ -41,7 +42,7 @@ static void counter_read__dump(const struct counter_read *read, const struct per
 {
 	struct counter_values first = counter_read__entry(read, 0).values;
 
-	printf("%s: %d/%d", read->total ? " (total)" : "", sample->pid, sample->tid);
+	printf("%s: %d/%d", read->base ? " (base)" : read->total ? " (total)" : "", sample->pid, sample->tid);
 	if (sample->stream_id != -1ULL)
 		printf(" stream %" PRIu64, sample->stream_id);
 	printf(" enabled %" PRIu64 " running %" PRIu64 "\n", first.enabled, first.running);

@@ -14,6 +14,12 @@ struct perf_tool;
 union perf_event;
 
 /*
+ * With PERF_RECORD_MISC_COUNTER_TOTAL: the counts before this file began. Its
+ * stream id is above those of all streams that existed then.
+ */
+#define PERF_RECORD_MISC_COUNTER_BASE	(1 << 14)
+
+/*
  * A counter is an event that is read at intervals and takes no samples. The
  * kernel wants the flag on group leaders alone; perf sets it on the members
  * too once they are open, so that an attr tells what it is by itself.
@@ -21,6 +27,12 @@ union perf_event;
 static inline bool evsel__is_counter(const struct evsel *evsel)
 {
 	return evsel->core.attr.counter_read;
+}
+
+/* A helper in a counter's group, whose samples read the group. See boundary.c. */
+static inline bool counter__reads_boundaries(const struct evsel *evsel)
+{
+	return evsel__is_counter(evsel) && evsel->core.attr.sample_period;
 }
 
 /* A CPU-wide count belongs to no task, so its records name none. */
@@ -46,11 +58,13 @@ static inline void counter_values__add(struct counter_values *sum, const struct 
  * struct counter_read - A checked view of a PERF_RECORD_COUNTER_READ.
  * @nr: Number of counters in the record.
  * @total: It comes from read(), and so includes inherited events.
+ * @base: It is the total that the file starts from.
  * @values: Their values.
  */
 struct counter_read {
 	u64 nr;
 	bool total;
+	bool base;
 	struct perf_read_format values;
 };
 

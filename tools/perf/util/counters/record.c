@@ -11,18 +11,26 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/timerfd.h>
+#include <api/fd/array.h>
 #include <linux/time64.h>
 #include <perf/evsel.h>
 #include "util/cgroup.h"
-#include "util/counters/clock.h"
+#include "util/counters/boundary.h"
+#include "util/counters/meta.h"
 #include "util/counters/open.h"
 #include "util/counters/record.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/record.h"
-#include "util/sample.h"
 #include "util/session.h"
 #include "util/trace-event.h"
+
+/* A kernel's reads reach the output this often at least, in case perf is killed. */
+#define FLUSH_INTERVALS		32
+#define FLUSH_MIN_NS		NSEC_PER_SEC
 
 static const char *why_not_countable(struct evsel *evsel)
 {
@@ -30,8 +38,6 @@ static const char *why_not_countable(struct evsel *evsel)
 		return "perf stat works it out itself, and the kernel cannot read it";
 	if (evsel->bpf_counter)
 		return "BPF counters are not supported";
-	if (evsel->snapshot)
-		return "it is a snapshot value, and only cumulative counts are supported";
 	if (evsel->core.requires_cpu && !counter__is_uncore(evsel))
 		return "an uncore event needs an uncore event to lead its group";
 	if (evsel->core.requires_cpu && perf_cpu_map__is_empty(evsel->core.own_cpus))
@@ -39,50 +45,70 @@ static const char *why_not_countable(struct evsel *evsel)
 	return NULL;
 }
 
-static const char *conflicting_option(const struct record_opts *opts, bool switch_output)
+/* A report knows the time for itself. */
+static void drop_metrics_duration(struct evlist *evlist)
 {
-	if (switch_output)
-		return "--switch-output";
-	if (opts->overwrite)
-		return "--overwrite";
-	if (opts->tail_synthesize)
-		return "--tail-synthesize";
-	if (nr_cgroups)
-		return "-G/--cgroup";
-	return NULL;
+	struct evsel *evsel, *next;
+
+	evlist__for_each_entry_safe(evlist, next, evsel) {
+		if (evsel__tool_event(evsel) != PERF_TOOL_DURATION_TIME || !evsel->metric_id ||
+		    evsel->core.nr_members > 1)
+			continue;
+
+		evsel__remove_from_group(evsel, evsel__leader(evsel));
+		evlist__remove(evlist, evsel);
+		evsel__delete(evsel);
+	}
+}
+
+static bool is_pipe(const char *output)
+{
+	struct stat st;
+
+	return output ? !strcmp(output, "-") : !fstat(STDOUT_FILENO, &st) && S_ISFIFO(st.st_mode);
 }
 
 /* Refuse what cannot work, before the output file is touched. */
 int record_counters__prepare(struct record_counters *counters, struct record_opts *opts,
-			     bool switch_output)
+			     struct evlist *sampled, const char *output)
 {
-	const char *why = conflicting_option(opts, switch_output);
+	struct evlist *evlist = counters->opts.evlist;
 	struct evsel *evsel;
 
-	if (!counters->opts.evlist)
+	if (!evlist)
 		return 0;
 
-	if (why) {
-		pr_err("Counters ('stat') cannot be recorded with %s.\n", why);
+	if (opts->tail_synthesize && is_pipe(output)) {
+		pr_err("Counters cannot go to a pipe with --overwrite or --tail-synthesize.\n");
 		return -EINVAL;
 	}
 
-	evlist__for_each_entry(counters->opts.evlist, evsel) {
-		why = why_not_countable(evsel);
+	drop_metrics_duration(evlist);
+	if (evlist__empty(evlist)) {
+		pr_err("Nothing to count: the metrics use no counter.\n");
+		return -EINVAL;
+	}
+
+	evlist__for_each_entry(evlist, evsel) {
+		const char *why = why_not_countable(evsel);
+
+		if (!why && evsel->cgrp && counter__is_uncore(evsel))
+			why = "an uncore event does not tell cgroups apart";
 		if (why) {
 			pr_err("Cannot count '%s': %s.\n", evsel__name(evsel), why);
 			return -EINVAL;
 		}
 	}
 
-	if (counters__kernel_lacks_reads()) {
-		pr_err("This kernel does not support counter reads, which 'stat' needs.\n");
-		pr_err("Boot a kernel with the counter read patches (perf_event_attr.counter_read).\n");
-		return -EOPNOTSUPP;
-	}
+	counters->by_kernel = !counters__kernel_lacks_reads();
+	if (!counters->by_kernel)
+		pr_warning("This kernel has no counter reads, so perf reads the counters itself.\n");
 
 	opts->has_counters = true;
-	return 0;
+	if (!target__none(&counters->opts.target) || target__has_cpu(&opts->target))
+		return 0;
+
+	return counters__add_boundary_reads(evlist, sampled);
 }
 
 static int store_ids(struct evsel *evsel, struct evlist *evlist)
@@ -134,12 +160,42 @@ static int join(struct evlist *evlist, struct evlist *counters)
 	return 0;
 }
 
+static int start_timer(struct record_counters *counters, u64 ns, struct fdarray *pollfd)
+{
+	struct itimerspec when;
+	int pos;
+
+	if (counters->by_kernel)
+		ns = max(ns * FLUSH_INTERVALS, (u64)FLUSH_MIN_NS);
+	when.it_interval = (struct timespec) { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
+	when.it_value = when.it_interval;
+
+	counters->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (counters->timer < 0 || timerfd_settime(counters->timer, 0, &when, NULL)) {
+		pr_err("Cannot set a timer for the counters: %m\n");
+		return -1;
+	}
+
+	pos = fdarray__add(pollfd, counters->timer, POLLIN, fdarray_flag__nonfilterable);
+	if (pos < 0)
+		return pos;
+
+	pollfd->priv[pos].ptr = NULL;
+	return 0;
+}
+
 /* Call this once the sampled events are open and mapped. */
 int record_counters__open(struct record_counters *counters, struct perf_session *session,
 			  struct record_opts *opts, struct fdarray *pollfd)
 {
 	struct evlist *evlist = session->evlist, *targeted = counters->opts.evlist, *uncore;
-	u64 interval_ns = (u64)counters->opts.interval_ms * NSEC_PER_MSEC;
+	const struct counter_setup setup = {
+		.sampled = evlist,
+		.opts = opts,
+		.target = target__none(&counters->opts.target) ? &opts->target : &counters->opts.target,
+		.interval_ns = (u64)counters->opts.interval_ms * NSEC_PER_MSEC,
+		.by_kernel = counters->by_kernel,
+	};
 	struct evsel *evsel, *next;
 	int err;
 
@@ -158,8 +214,8 @@ int record_counters__open(struct record_counters *counters, struct perf_session 
 		}
 	}
 
-	err = counters__open(targeted, evlist, opts, interval_ns) ?:
-	      counters__open(uncore, evlist, opts, interval_ns) ?:
+	err = counters__open(targeted, &setup) ?:
+	      counters__open(uncore, &setup) ?:
 	      join(evlist, targeted) ?:
 	      join(evlist, uncore);
 	evlist__delete(uncore);
@@ -171,8 +227,24 @@ int record_counters__open(struct record_counters *counters, struct perf_session 
 	if (have_tracepoints(&evlist->core.entries))
 		perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
 #endif
+	err = start_timer(counters, setup.interval_ns, pollfd);
+	if (err || !counters->by_kernel)
+		return err;
+
 	return counter_rings__map(&counters->rings, evlist, opts->comp_level) ?:
 	       counter_rings__add_pollfds(evlist, pollfd);
+}
+
+/* Call this before the first read goes to a file, and in a pipe after the attrs. */
+int record_counters__begin_file(struct record_counters *counters)
+{
+	if (!counters->evlist)
+		return 0;
+
+	return perf_event__synthesize_counter_meta(counters->tool, counters->evlist,
+						   &counters->opts.metric_events,
+						   counters->process) ?:
+	       counter_totals__write(&counters->base, counters->tool, counters->process);
 }
 
 /* Call this as the workload starts. Its exec enables only what follows tasks. */
@@ -203,100 +275,83 @@ void record_counters__stop(struct record_counters *counters)
 	}
 }
 
-/* Fill in @event from read(). That fails for a pinned group that lost its PMU. */
-static bool read_total(union perf_event *event, struct evsel *leader, int n, u64 now)
+static int write_reads(struct record_counters *counters, struct counter_totals *totals, u16 misc)
 {
-	struct counter_fd fd = counter__fd(leader, n);
-	ssize_t size = perf_evsel__read_size(&leader->core);
-	void *values = event->sample.array;
-	struct perf_sample sample = {
-		.id = leader->core.id[n],
-		.stream_id = leader->core.id[n],
-		.time = now,
-		.cpu = fd.cpu.cpu,
-		.pid = -1,
-		/* With children, it is no one thread's count. */
-		.tid = leader->core.attr.inherit ? -1 : fd.tid,
-	};
-
-	if (read(fd.fd, values, size) != size)
-		return false;
-
-	size += perf_event__synthesize_id_sample(values + size, leader->core.attr.sample_type,
-						 &sample);
-	event->header = (struct perf_event_header) {
-		.type = PERF_RECORD_COUNTER_READ,
-		.misc = PERF_RECORD_MISC_COUNTER_TOTAL |
-			leader->core.attr.record_tag << PERF_RECORD_MISC_TAG_SHIFT,
-		.size = sizeof(event->header) + size,
-	};
-	return true;
+	return counter_totals__read(totals, counters->evlist, misc) ?:
+	       counter_totals__write(totals, counters->tool, counters->process);
 }
 
-static int write_totals(struct evsel *leader, u64 now, const struct perf_tool *tool,
-			perf_event__handler_t process)
+/* Call this whenever the sampled events' rings of that kind are emptied. */
+int record_counters__push(struct record_counters *counters, bool overwrite, void *to,
+			  counter_push_fn push)
 {
-	union perf_event *event = malloc(PERF_SAMPLE_MAX_SIZE);
-	bool complete = true;
-	int err = 0;
+	u64 expiries;
 
-	if (!event)
-		return -ENOMEM;
+	if (!counters->evlist)
+		return 0;
 
-	for (int n = 0; !err && n < counter__nr_fds(leader); n++) {
-		if (read_total(event, leader, n, now))
-			err = process(tool, event, NULL, NULL);
-		else
-			complete = false;
-	}
+	if (!overwrite && read(counters->timer, &expiries, sizeof(expiries)) > 0 &&
+	    !counters->by_kernel && write_reads(counters, &counters->totals, 0))
+		return -1;
 
-	if (!complete)
-		pr_warning("Cannot read the total of '%s': its count ends at the last read.\n",
-			   evsel__name(leader));
-	free(event);
-	return err;
+	return counter_rings__push(&counters->rings, overwrite, to, push);
+}
+
+static int discard(struct mmap *map __maybe_unused, void *to __maybe_unused,
+		   void *buf __maybe_unused, size_t size __maybe_unused)
+{
+	return 0;
+}
+
+/* Call this before switching to another output file. */
+int record_counters__end_file(struct record_counters *counters)
+{
+	int err;
+
+	if (!counters->evlist)
+		return 0;
+
+	err = write_reads(counters, &counters->base, PERF_RECORD_MISC_COUNTER_TOTAL);
+	counter_totals__make_base(&counters->base);
+
+	/* A read from before the totals would be counted in both files. */
+	return err ?: counter_rings__push(&counters->rings, /*overwrite=*/false, NULL, discard) ?:
+	       counter_rings__push(&counters->rings, /*overwrite=*/true, NULL, discard);
 }
 
 /*
  * Write the totals and close the counters. The kernel writes no record when
  * a task exits or a counter stops, so the totals are what makes counts exact.
  */
-int record_counters__finish(struct record_counters *counters, const struct perf_tool *tool,
-			    perf_event__handler_t process)
+int record_counters__finish(struct record_counters *counters, void *to, counter_push_fn push)
 {
 	struct evsel *evsel;
-	u64 now = 0;
 	int err;
 
 	if (!counters->evlist)
 		return 0;
 
+	err = counter_rings__push(&counters->rings, /*overwrite=*/true, to, push);
+
 	/* First, since reading the clock needs a little locked memory. */
 	counter_rings__unmap(&counters->rings);
-
-	err = counter_clock__now(&evlist__last(counters->evlist)->core.attr, &now);
-	if (err) {
-		/* The totals are worth more than their time. */
-		pr_warning("The counters' totals have no timestamp: %s\n", strerror(-err));
-		err = 0;
-	}
-
-	evlist__for_each_entry(counters->evlist, evsel) {
-		if (!err && evsel__leads_counters(evsel))
-			err = write_totals(evsel, now, tool, process);
-	}
+	err = err ?: write_reads(counters, &counters->totals, PERF_RECORD_MISC_COUNTER_TOTAL);
 
 	/* Were they left open, their lost reads would be saved as lost samples. */
 	evlist__for_each_entry_reverse(counters->evlist, evsel) {
 		if (evsel__is_counter(evsel))
 			perf_evsel__close(&evsel->core);
 	}
+	close(counters->timer);
+	counters->evlist = NULL;
 	return err;
 }
 
 void record_counters__exit(struct record_counters *counters)
 {
 	counter_rings__unmap(&counters->rings);
-	evlist__delete(counters->opts.evlist);
+	counter_opts__exit(&counters->opts);
+	free(counters->totals.records);
+	free(counters->base.records);
 	memset(counters, 0, sizeof(*counters));
 }

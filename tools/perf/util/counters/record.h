@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include "util/counters/options.h"
 #include "util/counters/rings.h"
-#include "util/synthetic-events.h"
+#include "util/counters/totals.h"
 
 struct fdarray;
 struct perf_session;
@@ -17,21 +17,36 @@ struct record_opts;
  * @opts: The stat section. Its events move to @evlist once they are open.
  * @evlist: The recording's list of events, if it has counters.
  * @rings: Where the kernel writes the reads.
+ * @by_kernel: It does; otherwise perf makes them when @timer expires.
+ * @timer: A timerfd, if @evlist is set.
+ * @totals: The last reads that perf has made.
+ * @base: Those that the next output file starts with.
+ * @tool: For @process.
+ * @process: Writes a record to the output.
  */
 struct record_counters {
 	struct counter_opts opts;
 	struct evlist *evlist;
 	struct counter_rings rings;
+	bool by_kernel;
+	int timer;
+	struct counter_totals totals;
+	struct counter_totals base;
+	const struct perf_tool *tool;
+	perf_event__handler_t process;
 };
 
 int record_counters__prepare(struct record_counters *counters, struct record_opts *opts,
-			     bool switch_output);
+			     struct evlist *sampled, const char *output);
 int record_counters__open(struct record_counters *counters, struct perf_session *session,
 			  struct record_opts *opts, struct fdarray *pollfd);
+int record_counters__begin_file(struct record_counters *counters);
 void record_counters__start(struct record_counters *counters, struct record_opts *opts);
+int record_counters__push(struct record_counters *counters, bool overwrite, void *to,
+			  counter_push_fn push);
+int record_counters__end_file(struct record_counters *counters);
 void record_counters__stop(struct record_counters *counters);
-int record_counters__finish(struct record_counters *counters, const struct perf_tool *tool,
-			    perf_event__handler_t process);
+int record_counters__finish(struct record_counters *counters, void *to, counter_push_fn push);
 void record_counters__exit(struct record_counters *counters);
 
 #endif /* __PERF_COUNTERS_RECORD_H */

@@ -54,10 +54,13 @@ static bool join_ring(struct counter_rings *rings, struct counter_fd fd)
 static int attach(struct counter_rings *rings, struct evsel *leader, struct counter_fd fd,
 		  size_t sample_pages, int comp_level)
 {
-	bool shared = !counter__is_uncore(leader);
+	bool shared = !counter__is_uncore(leader), overwrite = leader->core.attr.write_backward;
 	size_t pages = sample_pages / (shared ? SHARED_RING_DIVISOR : UNCORE_RING_DIVISOR) ?: 1;
 	struct mmap_params params = {
-		.core = { .prot = PROT_READ | PROT_WRITE, .mask = pages * page_size - 1 },
+		.core = {
+			.prot = overwrite ? PROT_READ : PROT_READ | PROT_WRITE,
+			.mask = pages * page_size - 1,
+		},
 		.flush = 1,
 		.comp_level = comp_level,
 	};
@@ -76,7 +79,7 @@ static int attach(struct counter_rings *rings, struct evsel *leader, struct coun
 	rings->first = ring;
 
 	/* At a count of 1, emptying the ring would unmap it. */
-	perf_mmap__init(&ring->map.core, NULL, /*overwrite=*/false, NULL);
+	perf_mmap__init(&ring->map.core, NULL, overwrite, NULL);
 	refcount_set(&ring->map.core.refcnt, 2);
 	return mmap__mmap(&ring->map, &params, fd.fd, fd.cpu) ? -errno : 0;
 }
@@ -87,7 +90,7 @@ static int attach_all(struct counter_rings *rings, struct evlist *evlist, size_t
 	struct evsel *leader;
 
 	evlist__for_each_entry(evlist, leader) {
-		if (!evsel__leads_counters(leader))
+		if (!evsel__leads_counters(leader) && !counter__reads_boundaries(leader))
 			continue;
 
 		for (int n = 0; n < counter__nr_fds(leader); n++) {
@@ -105,7 +108,16 @@ static int attach_all(struct counter_rings *rings, struct evlist *evlist, size_t
 int counter_rings__map(struct counter_rings *rings, struct evlist *evlist, int comp_level)
 {
 	size_t sample_pages = evlist->core.mmap_len / page_size - 1;
+	struct evsel *evsel;
 	int err;
+
+	/* Then there is a record for each marker. */
+	evlist__for_each_entry(evlist, evsel) {
+		if (counter__reads_boundaries(evsel)) {
+			sample_pages *= SHARED_RING_DIVISOR;
+			break;
+		}
+	}
 
 	while ((err = attach_all(rings, evlist, sample_pages, comp_level))) {
 		counter_rings__unmap(rings);
@@ -127,7 +139,7 @@ int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd)
 	struct evsel *leader;
 
 	evlist__for_each_entry(evlist, leader) {
-		if (!evsel__leads_counters(leader))
+		if (!evsel__leads_counters(leader) || leader->core.attr.write_backward)
 			continue;
 
 		for (int n = 0; n < counter__nr_fds(leader); n++) {
@@ -143,13 +155,22 @@ int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd)
 	return 0;
 }
 
-int counter_rings__push(struct counter_rings *rings, void *to, counter_push_fn push)
+/* Empty the rings that are, or are not, overwritten. */
+int counter_rings__push(struct counter_rings *rings, bool overwrite, void *to, counter_push_fn push)
 {
-	for (struct counter_ring *ring = rings->first; ring; ring = ring->next) {
-		if (perf_mmap__push(&ring->map, to, push) < 0)
-			return -1;
+	int ret = 0;
+
+	for (struct counter_ring *ring = rings->first; ring && ret >= 0; ring = ring->next) {
+		if (ring->map.core.overwrite != overwrite)
+			continue;
+
+		if (overwrite)
+			ioctl(ring->map.core.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
+		ret = perf_mmap__push(&ring->map, to, push);
+		if (overwrite)
+			ioctl(ring->map.core.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
 	}
-	return 0;
+	return ret < 0 ? -1 : 0;
 }
 
 void counter_rings__unmap(struct counter_rings *rings)

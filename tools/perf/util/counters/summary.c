@@ -1,187 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The Counters section of perf report: a total and a rate for each counter. */
-#include <errno.h>
+/* The Counters section of perf report: a line for each counter and metric. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <linux/zalloc.h>
-#include "perf.h"
+
+#include "util/counters/meta.h"
+#include "util/counters/metrics.h"
+#include "util/counters/series.h"
 #include "util/counters/summary.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/machine.h"
-#include "util/sample.h"
-#include "util/thread.h"
-#include "util/time-utils.h"
-#include "util/units.h"
-#include "util/util.h"
+#include "util/spark.h"
 
-/* Descriptors are enabled one by one, so their times never quite agree. */
-#define MULTIPLEXED_BELOW	0.99
+#define SPARK_WIDTH	24
+#define SPARK_STEPS	64
 
-struct counter_row {
-	struct evsel *evsel;
-	struct counter_values sum;
-	u64 reads;
-	u64 lost;
-	bool has_total;
-	bool filtered;
-	DECLARE_BITMAP(cpus, MAX_NR_CPUS);
+struct levels {
+	double min, mean, max;
+	double seconds;
 };
 
-static struct counter_row *findnew_row(struct counter_summary *summary, struct evsel *evsel)
+static struct levels row__levels(const struct counter_series *series, const struct counter_row *row)
 {
-	size_t idx = evsel->core.idx;
+	struct levels levels = { NAN, NAN, NAN, 0 };
+	double whole = (double)(row->last - row->first) / NSEC_PER_SEC, sum = 0;
+	double interval = (double)row->interval / NSEC_PER_SEC;
+	size_t nr = 0;
 
-	if (realloc_array_as_needed(summary->rows, summary->nr_rows, idx, NULL))
-		return NULL;
+	for (size_t n = 0; n < series->nr_points; n++) {
+		const struct counter_point *point = &series->points[n];
+		double seconds, level;
 
-	summary->rows[idx].evsel = evsel;
-	return &summary->rows[idx];
-}
-
-static bool is_filtered(const struct counter_summary *summary, const struct perf_sample *sample,
-			struct machine *machine)
-{
-	struct thread *thread;
-	bool filtered;
-
-	if (perf_time__ranges_skip_sample(summary->ranges, summary->nr_ranges, sample->time))
-		return true;
-
-	if (summary->cpus && sample->cpu != (u32)-1 && !test_bit(sample->cpu, summary->cpus))
-		return true;
-
-	thread = machine__findnew_thread(machine, sample->pid, sample->tid);
-	filtered = thread && thread__is_filtered(thread);
-	thread__put(thread);
-	return filtered;
-}
-
-static int add_delta(const struct counter_delta *delta, struct perf_sample *sample,
-		     struct machine *machine, void *arg)
-{
-	struct counter_summary *summary = arg;
-	struct counter_row *row = findnew_row(summary, delta->evsel);
-
-	if (!row)
-		return -ENOMEM;
-
-	row->has_total |= delta->total;
-	row->lost += delta->lost;
-	if (is_filtered(summary, sample, machine)) {
-		row->filtered = true;
-		return 0;
-	}
-
-	counter_values__add(&row->sum, &delta->increase);
-	row->reads += !delta->total;
-	if (delta->cpu >= 0)
-		__set_bit(delta->cpu, row->cpus);
-	return 0;
-}
-
-int counter_summary__add(struct counter_summary *summary, const union perf_event *event,
-			 const struct perf_sample *sample, struct evsel *leader,
-			 struct machine *machine)
-{
-	return counter_deltas__process(&summary->deltas, event, sample, leader, machine,
-				       add_delta, summary);
-}
-
-/*
- * Once all records are processed, take the counters out of @evlist, so that
- * no histogram, menu or group column shows them as events without samples.
- */
-int counter_summary__take_counters(struct counter_summary *summary, struct evlist *evlist)
-{
-	struct evsel *evsel, *next;
-	int idx = 0;
-
-	evlist__for_each_entry_safe(evlist, next, evsel) {
-		struct evsel *leader = evsel__leader(evsel);
-
-		if (!evsel__is_counter(evsel)) {
-			evsel->core.idx = idx++;
+		if (&series->rows[point->row] != row)
 			continue;
+
+		seconds = counter_point__seconds(row, point);
+		level = counter_point__level(row, point);
+		levels.seconds += seconds;
+		sum += level;
+		nr++;
+
+		/* A sliver of an interval says little about the rate. */
+		if (seconds >= interval / 2 || row->evsel->snapshot) {
+			levels.min = fmin(levels.min, level);
+			levels.max = fmax(levels.max, level);
 		}
-
-		if (!summary->counters)
-			summary->counters = evlist__new();
-		if (!summary->counters || !findnew_row(summary, evsel))
-			return -ENOMEM;
-
-		/* --group puts all events under the first. */
-		if (!evsel__is_counter(leader))
-			evsel__remove_from_group(evsel, leader);
-
-		evlist__remove(evlist, evsel);
-		evlist__add(summary->counters, evsel);
 	}
-	return 0;
-}
 
-static int row__nr_cpus(const struct counter_row *row)
-{
-	return bitmap_weight(row->cpus, MAX_NR_CPUS) ?: 1;
-}
-
-/* Tasks add up their time on the CPUs, whereas CPUs count side by side. */
-static double row__seconds(const struct counter_row *row)
-{
-	double seconds = (double)row->sum.running / NSEC_PER_SEC;
-
-	return counter__follows_tasks(row->evsel) ? seconds : seconds / row__nr_cpus(row);
-}
-
-/* The part of its enabled time for which the counter had the PMU; 1 if unknown. */
-static double row__running_share(const struct counter_row *row)
-{
-	double enabled = row->sum.enabled;
-
-	/*
-	 * A task has an event for each CPU. All are enabled wherever it runs,
-	 * and only the totals have that time from every one of them.
-	 */
+	/* While tasks sleep they count nothing, and have no reads. */
 	if (counter__follows_tasks(row->evsel)) {
-		if (!row->has_total || row->filtered)
-			return 1;
-		enabled /= row__nr_cpus(row);
+		if (levels.seconds < whole - interval / 2)
+			levels.min = 0;
+		levels.seconds = whole;
 	}
-	return enabled > 0 ? row->sum.running / enabled : 1;
+
+	if (row->evsel->snapshot && nr)
+		levels.mean = sum / nr;
+	else if (levels.seconds > 0)
+		levels.mean = counter_row__total(row) * row->evsel->scale / levels.seconds;
+	return levels;
 }
 
-static void row__fprintf(const struct counter_row *row, int name_width, FILE *fp)
+/* Drawn from zero, so that a steady counter looks steady. */
+static void fprintf_spark(const struct counter_series *series, const struct counter_row *row,
+			  FILE *fp)
 {
-	const char *unit = row->evsel->unit ?: "";
-	double value = row->sum.count * row->evsel->scale;
-	double seconds = row__seconds(row), share = row__running_share(row);
-	char total[64], rate[64] = "-";
+	unsigned long steps[SPARK_WIDTH + 1] = {};
+	double levels[SPARK_WIDTH], top = 0;
+	char line[4 * ARRAY_SIZE(steps)];
+	int len;
 
-	if (row->evsel->scale == 1)
-		scnprintf(total, sizeof(total), "%" PRIu64 "%s%s", row->sum.count,
-			  *unit ? " " : "", unit);
+	counter_series__plot(series, row, levels, SPARK_WIDTH);
+	for (int i = 0; i < SPARK_WIDTH; i++)
+		top = fmax(top, levels[i]);
+	for (int i = 0; i < SPARK_WIDTH && top > 0 && isfinite(top); i++)
+		steps[i] = round(fmax(levels[i], 0) / top * (NUM_SPARKS - 1)) * SPARK_STEPS;
+
+	len = print_spark(line, sizeof(line), steps, ARRAY_SIZE(steps));
+	fprintf(fp, "  %.*s", len / (SPARK_WIDTH + 1) * SPARK_WIDTH, line);
+}
+
+static void fprintf_level(const struct counter_row *row, double level, FILE *fp)
+{
+	char text[64];
+
+	counter_row__scnprintf_level(row, level, text, sizeof(text));
+	fprintf(fp, "  %14s", text);
+}
+
+/* Returns the time that the row covers, in seconds. */
+static double row__fprintf(const struct counter_series *series, const struct counter_row *row,
+			   int name_width, FILE *fp)
+{
+	struct levels levels = row__levels(series, row);
+	const char *unit = row->evsel->unit ?: "", *space = *unit ? " " : "";
+	double share = counter_row__share(row), scale = row->evsel->scale;
+	char total[64];
+
+	if (row->evsel->snapshot)
+		scnprintf(total, sizeof(total), "-");
+	else if (!share)
+		scnprintf(total, sizeof(total), "<not counted>");
+	else if (scale == 1 && share == 1)
+		scnprintf(total, sizeof(total), "%" PRIu64 "%s%s", row->sum.count, space, unit);
 	else
-		scnprintf(total, sizeof(total), "%.2f%s%s", value, *unit ? " " : "", unit);
+		scnprintf(total, sizeof(total), "%.*f%s%s", scale == 1 ? 0 : 2,
+			  counter_row__total(row) * scale, space, unit);
 
-	if (seconds > 0 && *unit) {
-		scnprintf(rate, sizeof(rate), "%.2f %s/s", value / seconds, unit);
-	} else if (seconds > 0) {
-		char prefix;
-		double scaled = convert_unit_double(value / seconds, &prefix);
+	fprintf(fp, "  %-*s  %16s", name_width, evsel__name(row->evsel), total);
+	fprintf_level(row, levels.min, fp);
+	fprintf_level(row, levels.mean, fp);
+	fprintf_level(row, levels.max, fp);
+	fprintf_spark(series, row, fp);
 
-		scnprintf(rate, sizeof(rate), "%.2f %c/s", scaled, prefix);
-	}
-
-	fprintf(fp, "  %-*s  %18s  %16s  %7" PRIu64 "  %.3f s %s", name_width,
-		evsel__name(row->evsel), total, rate, row->reads, seconds,
-		counter__follows_tasks(row->evsel) ? "of task time" : "elapsed");
-
-	if (share < MULTIPLEXED_BELOW)
-		fprintf(fp, "  (counted %.2f%% of the time)", 100 * share);
+	if (share < 1)
+		fprintf(fp, "  (%.2f%%)", 100 * share);
 	if (row->lost)
 		fprintf(fp, "  (%" PRIu64 " reads lost)", row->lost);
 	if (row->filtered)
@@ -189,36 +125,46 @@ static void row__fprintf(const struct counter_row *row, int name_width, FILE *fp
 	if (!row->has_total)
 		fputs("  (no final total)", fp);
 	fputc('\n', fp);
+	return levels.seconds;
 }
 
-void counter_summary__fprintf(const struct counter_summary *summary, FILE *fp)
+/* @evlist is the one that the counters came from. */
+void counter_series__fprintf_summary(const struct counter_series *series, struct evlist *evlist,
+				     FILE *fp)
 {
+	double *counts = calloc(series->nr_rows, sizeof(*counts)), seconds = 0;
 	int name_width = strlen("Event");
-	struct evsel *evsel;
+	struct saved_metric *metric;
 
-	if (!summary->counters)
-		return;
+	if (!series->nr_rows || !counts)
+		goto out;
 
-	evlist__for_each_entry(summary->counters, evsel)
-		name_width = max(name_width, (int)strlen(evsel__name(evsel)));
+	for (size_t i = 0; i < series->nr_rows; i++)
+		name_width = max(name_width, (int)strlen(evsel__name(series->rows[i].evsel)));
+	for (metric = evlist->saved_metrics; metric; metric = metric->next)
+		name_width = max(name_width, (int)strlen(metric->strings));
 
 	/* Even with --quiet, or the rows would pass for part of a histogram. */
 	fputs("# Counters\n", fp);
 	if (!quiet)
-		fprintf(fp, "#\n# %-*s  %18s  %16s  %7s  %s\n#\n", name_width,
-			"Event", "Total", "Rate", "Reads", "Over");
+		fprintf(fp, "#\n# %-*s  %16s  %14s  %14s  %14s  %s\n#\n", name_width,
+			"Event", "Total", "Min", "Mean", "Max", "Over time");
 
-	for (size_t i = 0; i < summary->nr_rows; i++) {
-		if (summary->rows[i].evsel)
-			row__fprintf(&summary->rows[i], name_width, fp);
+	for (size_t i = 0; i < series->nr_rows; i++) {
+		double covered = row__fprintf(series, &series->rows[i], name_width, fp);
+
+		counts[i] = counter_row__total(&series->rows[i]);
+		if (series->rows[i].evsel->metric_id)
+			seconds = fmax(seconds, covered);
+	}
+
+	for (metric = evlist->saved_metrics; metric; metric = metric->next) {
+		const char *unit;
+		double value = saved_metric__evaluate(metric, series, counts, seconds, &unit);
+
+		fprintf(fp, "  %-*s  %16.2f %s\n", name_width, metric->strings, value, unit);
 	}
 	fputs("\n\n", fp);
-}
-
-void counter_summary__exit(struct counter_summary *summary)
-{
-	counter_deltas__exit(&summary->deltas);
-	evlist__delete(summary->counters);
-	free(summary->rows);
-	memset(summary, 0, sizeof(*summary));
+out:
+	free(counts);
 }

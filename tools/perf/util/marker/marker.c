@@ -16,7 +16,7 @@ bool evsel__samples_markers(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	return evsel__is_marker(evsel) && attr->sample_period &&
+	return evsel__is_marker(evsel) && attr->sample_period && !attr->counter_read &&
 	       (attr->sample_type & PERF_SAMPLE_RAW);
 }
 

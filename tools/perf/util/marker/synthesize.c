@@ -16,7 +16,7 @@
 
 /*
  * @event has room for any record, and gets the fields of @like. But registers,
- * stack and call chain stay empty: they would be those of another moment.
+ * stack, callers and counts stay empty: they would be those of another moment.
  */
 int marker__synthesize(const struct marker *marker, const struct evsel *evsel,
 		       const struct perf_sample *like, union perf_event *event)
@@ -42,6 +42,8 @@ int marker__synthesize(const struct marker *marker, const struct evsel *evsel,
 	sample.intr_regs = NULL;
 	sample.user_stack.size = 0;
 	sample.aux_sample.size = 0;
+	sample.read.group.nr = 0;
+	sample.read.group.values = (struct sample_read_value *)chain;
 
 	if (perf_event__sample_event_size(&sample, type, read_format) >= PERF_SAMPLE_MAX_SIZE)
 		return -E2BIG;
@@ -73,6 +75,7 @@ int perf_event__synthesize_marker(const struct perf_tool *tool, struct evlist *e
 	struct marker marker = { .data = text, .size = strlen(text) + 1 };
 	struct evsel *evsel = evlist__find_markers(evlist);
 	struct perf_sample sample = { .pid = getpid(), .tid = getpid(), .period = 1 };
+	struct clock_reading now = {};
 	union perf_event *event;
 	int err;
 
@@ -92,8 +95,9 @@ int perf_event__synthesize_marker(const struct perf_tool *tool, struct evlist *e
 	sample.cpu = max(sched_getcpu(), 0);
 
 	perf_event__synthesize_comm(tool, event, sample.pid, process, machine);
-	err = counter_clock__now(&evsel->core.attr, &sample.time) ?:
-	      marker__synthesize(&marker, evsel, &sample, event) ?:
+	err = counter_clock__read(&evsel->core.attr, &now);
+	sample.time = now.time;
+	err = err ?: marker__synthesize(&marker, evsel, &sample, event) ?:
 	      process(tool, event, NULL, machine);
 	if (err)
 		pr_err("Cannot record the marker: %s\n", strerror(-err));

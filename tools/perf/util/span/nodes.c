@@ -5,7 +5,7 @@
 
 #include "util/marker/escape.h"
 #include "util/marker/marker.h"
-#include "array.h"
+#include "util/array-append.h"
 #include "spans.h"
 
 static size_t node__hash(long key, void *ctx __maybe_unused)

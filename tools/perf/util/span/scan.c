@@ -13,12 +13,14 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/tags/fields.h"
+#include "counters.h"
 #include "scan.h"
 #include "spans.h"
 
 struct scan {
 	struct replay	replay;
 	struct spans	*spans;
+	struct span_counters counters;
 	u64		lost;
 	u64		lost_samples;
 };
@@ -57,6 +59,16 @@ static int scan_sample(const struct perf_tool *tool, union perf_event *event __m
 
 	spans->flaws[SPAN_FLAW__MALFORMED]++;
 	return 0;
+}
+
+static int scan_counter(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
+{
+	struct span_counters *counters = &scan_of(tool)->counters;
+
+	if (event->header.type == PERF_RECORD_SAMPLE)
+		return span_counters__add_boundary(counters, evsel, sample);
+	return counter_series__add(&counters->series, event, sample, evsel, machine);
 }
 
 static int scan_other(const struct perf_tool *tool, union perf_event *event,
@@ -100,7 +112,7 @@ static int explain_no_markers(struct evlist *evlist)
 }
 
 /* Returns NULL after saying why. @path must not be a pipe. */
-struct spans *spans__scan(const char *path, bool force, bool need_markers)
+struct spans *spans__scan(const char *path, bool force, bool need_markers, bool counters)
 {
 	struct scan scan = { .spans = spans__new() };
 	struct perf_tool *tool = &scan.replay.tool;
@@ -115,6 +127,10 @@ struct spans *spans__scan(const char *path, bool force, bool need_markers)
 	tool->lost = scan_other;
 	tool->lost_samples = scan_other;
 	tool->no_warn = true;
+	if (counters) {
+		tool->counter_read = scan_counter;
+		tool->boundary_read = scan_counter;
+	}
 
 	dump_trace = false;
 	err = scan.spans ? replay__open(&scan.replay, path, force) : -ENOMEM;
@@ -127,6 +143,9 @@ struct spans *spans__scan(const char *path, bool force, bool need_markers)
 	if (!err && (scan.lost || scan.lost_samples))
 		spans__add_loss(scan.spans, max(scan.lost, scan.lost_samples));
 	err = err ?: spans__finish(scan.spans);
+	if (!err && counters)
+		err = span_counters__finish(&scan.counters, scan.replay.session->evlist, scan.spans);
+	span_counters__exit(&scan.counters);
 	replay__close(&scan.replay);
 	dump_trace = dumping;
 

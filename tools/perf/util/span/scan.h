@@ -6,6 +6,6 @@
 
 struct spans;
 
-struct spans *spans__scan(const char *path, bool force, bool need_markers);
+struct spans *spans__scan(const char *path, bool force, bool need_markers, bool counters);
 
 #endif /* __PERF_UTIL_SPAN_SCAN_H */

@@ -12,7 +12,7 @@
 #include <linux/kernel.h>
 
 #include "util/marker/marker.h"
-#include "array.h"
+#include "util/array-append.h"
 #include "spans.h"
 
 /* A program has one source, and one more for each library that it loads later. */
@@ -118,6 +118,11 @@ void spans__delete(struct spans *spans)
 	hashmap__clear(&spans->threads);
 	hashmap__clear(&spans->open_async);
 	spans__exit_nodes(spans);
+	for (size_t i = 0; i < spans->nr_columns; i++) {
+		free(spans->columns[i].title);
+		free(spans->columns[i].values);
+	}
+	free(spans->columns);
 	free(spans->unended);
 	free(spans->all);
 	free(spans);
@@ -201,6 +206,7 @@ static int begin(struct spans *spans, struct span_thread *thread, const struct m
 
 	span.node = spans__findnew_node(spans, outer, marker);
 	span.parent = thread->open;
+	span.sequence = marker->span.sequence;
 	span.source = marker->span.source;
 	span.flags = marker->span.flags;
 	idx = span.node ? add_to_thread(spans, thread, span) : 0;
@@ -388,12 +394,10 @@ int spans__finish(struct spans *spans)
 	return 0;
 }
 
-/* The innermost span that was open on a thread at @time, or NULL. */
-const struct span *spans__find(const struct spans *spans, u32 tid, u64 time)
+/* How many of a thread's spans had begun by @time. */
+static size_t begun_by(const struct spans *spans, const struct span_thread *thread, u64 time)
 {
-	const struct span_thread *thread = find_thread(spans, tid);
 	size_t low = 0, high = thread ? thread->nr : 0;
-	u32 idx;
 
 	while (low < high) {
 		size_t mid = low + (high - low) / 2;
@@ -403,6 +407,31 @@ const struct span *spans__find(const struct spans *spans, u32 tid, u64 time)
 		else
 			high = mid;
 	}
+	return low;
+}
+
+/* The index of the span whose @begin another event has seen at about @time, or 0. */
+u32 spans__find_begin(const struct spans *spans, u32 tid, u64 time,
+		      const struct perf_marker_span *begin)
+{
+	const struct span_thread *thread = find_thread(spans, tid);
+	size_t low = begun_by(spans, thread, time);
+
+	for (size_t i = low ? low - 1 : 0; thread && i <= low && i < thread->nr; i++) {
+		const struct span *span = &spans->all[thread->spans[i]];
+
+		if (span->source == begin->source && span->sequence == begin->sequence)
+			return thread->spans[i];
+	}
+	return 0;
+}
+
+/* The innermost span that was open on a thread at @time, or NULL. */
+const struct span *spans__find(const struct spans *spans, u32 tid, u64 time)
+{
+	const struct span_thread *thread = find_thread(spans, tid);
+	size_t low = begun_by(spans, thread, time);
+	u32 idx;
 
 	/* It is the last one to have begun by then, or one around that. */
 	for (idx = low ? thread->spans[low - 1] : 0; idx; idx = spans->all[idx].parent) {

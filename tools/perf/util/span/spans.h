@@ -8,6 +8,7 @@
 #include "util/hashmap.h"
 
 struct marker;
+struct perf_marker_span;
 
 #define SPAN_MAX_DEPTH	128
 
@@ -46,6 +47,7 @@ struct span_node {
  * @pid: Its process.
  * @tid: The thread that began it.
  * @losses: spans::losses when it began.
+ * @sequence: That of its begin.
  * @source: That of its struct perf_marker_span.
  * @flags: Those of its struct perf_marker_span.
  * @complete: Its end was seen, so its duration is known.
@@ -59,6 +61,7 @@ struct span {
 	u32			pid;
 	u32			tid;
 	u32			losses;
+	u32			sequence;
 	u16			source;
 	u16			flags;
 	bool			complete;
@@ -74,6 +77,18 @@ enum span_flaw {
 	SPAN_FLAW__MALFORMED,
 	SPAN_FLAW__LOST,
 	SPAN_FLAW__MAX,
+};
+
+/**
+ * struct span_column - A counter in the table of spans.
+ * @title: For the header.
+ * @estimate: It is CPU-wide, so @values are only what it counted meanwhile.
+ * @values: Indexed like spans::all, in the counter's unit; NAN where unknown.
+ */
+struct span_column {
+	char	*title;
+	bool	estimate;
+	double	*values;
 };
 
 struct span_unended {
@@ -97,6 +112,8 @@ struct span_unended {
  * @open_async: Spans with an id that are open, by process and id.
  * @losses: How often markers are known to have gone missing so far.
  * @flaws: How many of each.
+ * @columns: What the counters did in each span; see counters.c.
+ * @nr_columns: Their number.
  */
 struct spans {
 	struct span		*all;
@@ -110,6 +127,8 @@ struct spans {
 	struct hashmap		open_async;
 	u32			losses;
 	u64			flaws[SPAN_FLAW__MAX];
+	struct span_column	*columns;
+	size_t			nr_columns;
 };
 
 /* nodes.c */
@@ -129,6 +148,8 @@ int spans__add_exit(struct spans *spans, u32 tid, u64 time);
 void spans__add_loss(struct spans *spans, u64 records);
 int spans__finish(struct spans *spans);
 const struct span *spans__find(const struct spans *spans, u32 tid, u64 time);
+u32 spans__find_begin(const struct spans *spans, u32 tid, u64 time,
+		      const struct perf_marker_span *begin);
 void spans__fprintf_flaws(const struct spans *spans, FILE *fp);
 
 #endif /* __PERF_UTIL_SPAN_SPANS_H */

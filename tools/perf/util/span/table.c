@@ -2,6 +2,7 @@
 /* perf report --spans: how often each span was open, and for how long. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -13,6 +14,7 @@
 #include "spans.h"
 #include "view.h"
 
+#define MIN_COLUMN_WIDTH 12
 #define INDENT		2
 /* A longer name pushes its own row to the right, and no other. */
 #define MAX_NAME_WIDTH	48
@@ -20,10 +22,19 @@
 static const char *const time_columns[] = { "Total", "Mean", "p50", "p99", "Max" };
 static const char *const csv_columns[] = { "total_ns", "mean_ns", "p50_ns", "p99_ns", "max_ns" };
 
+/* What a column's counter did in those of a node's spans for which that is known. */
+struct cell {
+	double	sum;
+	u64	ns;
+	u64	nr;
+};
+
 struct table {
 	struct spans		*spans;
 	struct span_durations	durations;
 	bool			*shown;
+	struct cell		*cells;
+	u64			unmeasured;
 	const char		*separator;
 	int			name_width;
 	FILE			*fp;
@@ -56,6 +67,15 @@ static void print_header(const struct table *table)
 		else
 			fprintf(table->fp, " %10s", time_columns[i]);
 	}
+	for (size_t i = 0; i < table->spans->nr_columns; i++) {
+		const char *title = table->spans->columns[i].title;
+
+		fputs(table->separator ?: "  ", table->fp);
+		if (table->separator)
+			fputs_csv(title, table->separator, table->fp);
+		else
+			fprintf(table->fp, "%*s", MIN_COLUMN_WIDTH, title);
+	}
 	fputc('\n', table->fp);
 }
 
@@ -63,6 +83,43 @@ static void print_header(const struct table *table)
 static u64 nearest_rank(const u64 *sorted, size_t nr, unsigned int percent)
 {
 	return sorted[((u64)nr * percent + 99) / 100 - 1];
+}
+
+/* A task's counter shows as the mean per span, and a CPU's as a rate. */
+static void print_counters(const struct table *table, const struct span_node *node)
+{
+	for (size_t i = 0; i < table->spans->nr_columns; i++) {
+		const struct cell *cell = &table->cells[node->idx * table->spans->nr_columns + i];
+		const struct span_column *column = &table->spans->columns[i];
+		int width = table->separator ? 0 : max((int)strlen(column->title), MIN_COLUMN_WIDTH);
+		double divisor = column->estimate ? (double)cell->ns / NSEC_PER_SEC : cell->nr;
+
+		fputs(table->separator ?: "  ", table->fp);
+		if (divisor > 0)
+			fprintf(table->fp, "%*.2f", width, cell->sum / divisor);
+		else if (!table->separator)
+			fprintf(table->fp, "%*s", width, "-");
+	}
+}
+
+static void add_counters(struct table *table, size_t idx)
+{
+	const struct span *span = &table->spans->all[idx];
+	bool measured = true;
+
+	for (size_t i = 0; i < table->spans->nr_columns; i++) {
+		struct cell *cell = &table->cells[span->node->idx * table->spans->nr_columns + i];
+		const struct span_column *column = &table->spans->columns[i];
+
+		if (isnan(column->values[idx])) {
+			measured &= column->estimate || span->node->async;
+			continue;
+		}
+		cell->sum += column->values[idx];
+		cell->ns += span->end - span->start;
+		cell->nr++;
+	}
+	table->unmeasured += !measured;
 }
 
 static void print_row(const struct table *table, struct span_node *node)
@@ -93,6 +150,7 @@ static void print_row(const struct table *table, struct span_node *node)
 	}
 	for (size_t i = 0; !nr && i < ARRAY_SIZE(time_columns); i++)
 		fprintf(table->fp, table->separator ? "%s" : " %10s", table->separator ?: "-");
+	print_counters(table, node);
 	fputc('\n', table->fp);
 }
 
@@ -104,6 +162,8 @@ static void choose_rows(struct table *table, struct perf_time_interval *ranges, 
 
 		if (perf_time__ranges_skip_sample(ranges, nr_ranges, span->start))
 			span->selected = false;
+		if (span->selected && span->complete)
+			add_counters(table, i);
 
 		for (struct span_node *node = span->selected ? span->node : NULL;
 		     node && !table->shown[node->idx]; node = node->parent) {
@@ -124,6 +184,8 @@ int span_view__fprintf_table(struct span_view *view, struct perf_time_interval *
 	struct table table = {
 		.spans = view->spans,
 		.shown = calloc(view->spans->nr_nodes, sizeof(bool)),
+		.cells = calloc(view->spans->nr_nodes * view->spans->nr_columns + 1,
+				sizeof(struct cell)),
 		.separator = separator,
 		.name_width = strlen("Span"),
 		.fp = fp,
@@ -131,7 +193,7 @@ int span_view__fprintf_table(struct span_view *view, struct perf_time_interval *
 	struct span_node *node = view->spans->nodes[0];
 	int err = -ENOMEM;
 
-	if (table.shown) {
+	if (table.shown && table.cells) {
 		choose_rows(&table, ranges, nr_ranges);
 		err = span_durations__init(&table.durations, table.spans);
 	}
@@ -143,7 +205,12 @@ int span_view__fprintf_table(struct span_view *view, struct perf_time_interval *
 		}
 	}
 
+	if (table.unmeasured)
+		fprintf(stderr, "Warning: the counters' means leave out %" PRIu64 " spans %s\n",
+			table.unmeasured, "that were buffered, multiplexed or changed CPU unseen");
+
 	span_durations__exit(&table.durations);
+	free(table.cells);
 	free(table.shown);
 	return err;
 }

@@ -119,13 +119,13 @@ int span_view__load(struct span_view *view, const char **path, bool force)
 {
 	struct slowness slowness;
 
-	if (!view->wanted && !view->name && !view->slower_than)
+	if (!view->wanted && !view->table && !view->name && !view->slower_than)
 		return 0;
 
 	if (slowness__parse(&slowness, view->slower_than) || replay__make_rereadable(path))
 		return -EINVAL;
 
-	view->spans = spans__scan(*path, force, /*need_markers=*/true);
+	view->spans = spans__scan(*path, force, /*need_markers=*/true, /*counters=*/view->table);
 	return view->spans ? select_spans(view->spans, view->name, &slowness) : -EINVAL;
 }
 

@@ -16,12 +16,14 @@ struct spans;
  * @name: Only spans of this name or path, and what is inside them.
  * @slower_than: Only spans that took longer than this.
  * @wanted: Samples need their span, even if all are kept.
+ * @table: The table will be printed.
  * @spans: NULL unless one of the above is set.
  */
 struct span_view {
 	const char	*name;
 	const char	*slower_than;
 	bool		wanted;
+	bool		table;
 	struct spans	*spans;
 };
 

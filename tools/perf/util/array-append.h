@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_UTIL_SPAN_ARRAY_H
-#define __PERF_UTIL_SPAN_ARRAY_H
+#ifndef __PERF_UTIL_ARRAY_APPEND_H
+#define __PERF_UTIL_ARRAY_APPEND_H
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -30,4 +30,4 @@ static inline void *__array_append(void *array, size_t *nr, size_t *alloc, size_
 #define array_append(array, nr, alloc) \
 	((typeof(array))__array_append(&(array), &(nr), &(alloc), sizeof(*(array))))
 
-#endif /* __PERF_UTIL_SPAN_ARRAY_H */
+#endif /* __PERF_UTIL_ARRAY_APPEND_H */

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a recording with counters whose perf record was killed. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <sys/stat.h>
+
+#include "util/counters/killed.h"
+#include "util/counters/read.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/session.h"
+
+/* The real size of what a record decompresses to is among the features that are missing. */
+#define MAX_RING_SIZE	(256 << 20)
+
+static bool has_counters(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_counter(evsel))
+			return true;
+	}
+	return false;
+}
+
+/* The number of bytes from @start that are whole records. */
+static u64 whole_records(int fd, u64 start)
+{
+	FILE *fp = fdopen(dup(fd), "r");
+	struct perf_event_header header;
+	u64 pos = start;
+	struct stat st;
+
+	if (!fp)
+		return 0;
+
+	if (fstat(fd, &st))
+		st.st_size = 0;
+	while (!fseeko(fp, pos, SEEK_SET) && fread(&header, sizeof(header), 1, fp) &&
+	       header.size >= sizeof(header) && pos + header.size <= (u64)st.st_size)
+		pos += header.size;
+
+	fclose(fp);
+	return pos - start;
+}
+
+/*
+ * Call this once the attrs are read. Such a file has no data size and no feature
+ * sections. Returns whether it is one, and has been made readable.
+ */
+bool perf_session__recover_killed(struct perf_session *session)
+{
+	struct perf_header *header = &session->header;
+	struct evsel *evsel;
+
+	if (header->data_size || header->needs_swap || !has_counters(session->evlist) ||
+	    perf_header__has_feat(header, HEADER_AUXTRACE) ||
+	    perf_header__has_feat(header, HEADER_DIR_FORMAT))
+		return false;
+
+	header->data_size = whole_records(perf_data__fd(session->data), header->data_offset);
+	header->env.comp_mmap_len = MAX_RING_SIZE;
+	bitmap_zero(header->adds_features, HEADER_FEAT_BITS);
+	pr_warning("Reading the %" PRIu64 " bytes that it has.\n", header->data_size);
+
+	/* Their formats are missing too, so they become events that cannot be decoded. */
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+			evsel->core.attr.type = PERF_TYPE_MAX;
+	}
+	return true;
+}

@@ -1,0 +1,408 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Putting the increases of counters on one grid of intervals.
+ *
+ * A CPU counts all the time, so its increase is spread over the time since its
+ * previous read. A thread is read as soon as it runs past the end of an interval,
+ * so its increase belongs to the one in which it was read last.
+ */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+
+#include "util/counters/series.h"
+#include "util/env.h"
+#include "util/evlist.h"
+#include "util/machine.h"
+#include "util/sample.h"
+#include "util/array-append.h"
+#include "util/thread.h"
+#include "util/time-utils.h"
+#include "util/units.h"
+
+/* A task's descriptors are enabled one by one, so their times never quite agree. */
+#define TASK_MULTIPLEXED_BELOW	0.99
+/* After a longer gap between reads, their increase goes into one interval. */
+#define MAX_SPREAD		1024
+
+/* The instances of a PMU have the same event, but types of their own. */
+static bool is_instance(const struct counter_series *series, size_t row, struct evsel *evsel)
+{
+	struct evsel *first = series->rows[row].evsel, *pos = first;
+
+	if (strcmp(evsel__name(first), evsel__name(evsel)) ||
+	    strcmp(first->metric_id ?: "", evsel->metric_id ?: "") ||
+	    first->core.attr.read_interval != evsel->core.attr.read_interval)
+		return false;
+
+	for (; pos != evsel; pos = evsel__next(pos)) {
+		if (series->row_of[pos->core.idx] == row && pos->core.attr.type == evsel->core.attr.type)
+			return false;
+	}
+	return true;
+}
+
+static int make_rows(struct counter_series *series, struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	if (series->rows)
+		return 0;
+
+	series->nr_evsels = evlist->core.nr_entries;
+	series->rows = calloc(series->nr_evsels, sizeof(*series->rows));
+	series->row_of = calloc(series->nr_evsels, sizeof(*series->row_of));
+	if (!series->rows || !series->row_of)
+		return -ENOMEM;
+
+	evlist__for_each_entry(evlist, evsel) {
+		size_t row = 0;
+
+		series->row_of[evsel->core.idx] = -1U;
+		if (!evsel__is_counter(evsel) || counter__reads_boundaries(evsel))
+			continue;
+
+		while (row < series->nr_rows && !is_instance(series, row, evsel))
+			row++;
+		if (row == series->nr_rows) {
+			series->rows[series->nr_rows++].evsel = evsel;
+			series->rows[row].interval = max((u64)evsel->core.attr.read_interval,
+							 (u64)NSEC_PER_MSEC);
+		}
+		series->rows[row].nr_instances++;
+		series->row_of[evsel->core.idx] = row;
+	}
+	return 0;
+}
+
+static bool is_filtered(const struct counter_series *series, const struct perf_sample *sample,
+			struct machine *machine)
+{
+	struct thread *thread;
+	bool filtered;
+
+	if (perf_time__ranges_skip_sample(series->ranges, series->nr_ranges, sample->time))
+		return true;
+
+	if (series->cpus && sample->cpu != (u32)-1 && !test_bit(sample->cpu, series->cpus))
+		return true;
+
+	thread = machine__findnew_thread(machine, sample->pid, sample->tid);
+	filtered = thread && thread__is_filtered(thread);
+	thread__put(thread);
+	return filtered;
+}
+
+static s32 view_key(enum counter_view view, const struct perf_sample *sample,
+		    const struct perf_env *env)
+{
+	if (view == COUNTER_VIEW__THREAD)
+		return sample->tid;
+	if (view == COUNTER_VIEW__CPU)
+		return sample->cpu;
+	if (view == COUNTER_VIEW__SOCKET && env && env->cpu && sample->cpu < (u32)env->nr_cpus_avail)
+		return env->cpu[sample->cpu].socket_id;
+	return -1;
+}
+
+/* The end of the interval that @time lies in. */
+static u64 interval_end(const struct counter_row *row, u64 time)
+{
+	u64 phase = row->origin % row->interval;
+
+	return time < phase ? phase : time - (time - phase) % row->interval + row->interval;
+}
+
+/* Counters with one interval are read together, so the first read is on the grid of all. */
+static void set_origin(struct counter_series *series, u64 interval, u64 time)
+{
+	for (size_t i = 0; i < series->nr_rows; i++) {
+		if (series->rows[i].interval == interval)
+			series->rows[i].origin = time ?: interval;
+	}
+}
+
+static int add_point(struct counter_series *series, struct counter_point point)
+{
+	struct counter_point *slot = array_append(series->points, series->nr_points,
+						  series->alloc_points);
+
+	if (slot)
+		*slot = point;
+	return slot ? 0 : -ENOMEM;
+}
+
+/* The parts are whole numbers, and add up to the count. */
+static int spread(struct counter_series *series, const struct counter_row *row,
+		  struct counter_point point, u64 start, u64 end)
+{
+	double count = point.count, given = 0;
+	int err = 0;
+
+	for (u64 at = start; !err && at < end; at = point.end) {
+		point.end = interval_end(row, at);
+		point.count = round(count * (min(point.end, end) - start) / (end - start)) - given;
+		given += point.count;
+		err = add_point(series, point);
+	}
+	return err;
+}
+
+static int add_increase(struct counter_series *series, struct counter_row *row,
+			const struct counter_delta *delta, u64 time, struct counter_point point)
+{
+	const struct counter_values *increase = &delta->increase;
+	bool tasks = counter__follows_tasks(row->evsel);
+	u64 length = min(tasks ? increase->running : increase->enabled, time);
+	u64 start = tasks && delta->previous && !delta->total ? delta->previous : time - length;
+
+	if (!tasks && increase->running && increase->running < increase->enabled) {
+		point.share = (double)increase->running / increase->enabled;
+		if (!row->evsel->snapshot)
+			point.count = round(point.count * increase->enabled / increase->running);
+	}
+
+	if (tasks && delta->total)
+		start = time;
+	row->first = row->last ? min(row->first, start) : start;
+	row->last = max(row->last, time);
+
+	if (!tasks && !row->evsel->snapshot && length && length / row->interval < MAX_SPREAD &&
+	    time < INT64_MAX && row->interval < INT64_MAX / 2)
+		return spread(series, row, point, start, time);
+
+	point.remainder = tasks && delta->total;
+	point.end = interval_end(row, start + min(length, row->interval) / 2 * !point.remainder);
+	return add_point(series, point);
+}
+
+static int add_delta(const struct counter_delta *delta, struct perf_sample *sample,
+		     struct machine *machine, void *arg)
+{
+	struct counter_series *series = arg;
+	size_t idx = delta->evsel->core.idx;
+	struct counter_row *row;
+
+	if (idx >= series->nr_evsels || series->row_of[idx] == -1U)
+		return 0;
+
+	row = &series->rows[series->row_of[idx]];
+	row->has_total |= delta->total;
+	row->lost += delta->lost;
+	if (!row->origin)
+		set_origin(series, row->interval, sample->time);
+	if (is_filtered(series, sample, machine)) {
+		row->filtered = true;
+		return 0;
+	}
+
+	counter_values__add(&row->sum, &delta->increase);
+	row->reads += !delta->total;
+	if (delta->cpu >= 0)
+		__set_bit(delta->cpu, row->cpus);
+	if (delta->total && (row->evsel->snapshot || !delta->increase.count))
+		return 0;
+
+	return add_increase(series, row, delta, sample->time, (struct counter_point) {
+		.row = row - series->rows,
+		.key = view_key(series->view, sample, machine->env),
+		.count = delta->increase.count,
+		.share = 1,
+		.nr = 1,
+	});
+}
+
+int counter_series__add(struct counter_series *series, const union perf_event *event,
+			const struct perf_sample *sample, struct evsel *leader,
+			struct machine *machine)
+{
+	return make_rows(series, leader->evlist) ?:
+	       counter_deltas__process(&series->deltas, event, sample, leader, machine, add_delta,
+				       series);
+}
+
+/* The part of its enabled time for which the counter had the PMU; 1 if unknown. */
+double counter_row__share(const struct counter_row *row)
+{
+	double enabled = row->sum.enabled, share;
+
+	if (!counter__follows_tasks(row->evsel))
+		return enabled > 0 ? min(row->sum.running / enabled, 1.0) : 1;
+
+	/*
+	 * A task has an event for each CPU. All are enabled wherever it runs,
+	 * and only the totals have that time from every one of them.
+	 */
+	if (!row->has_total || row->filtered || !enabled)
+		return 1;
+
+	share = row->sum.running / enabled * (bitmap_weight(row->cpus, MAX_NR_CPUS) ?: 1);
+	return share < TASK_MULTIPLEXED_BELOW ? share : 1;
+}
+
+/* Scaled for multiplexing, but not to its unit. */
+double counter_row__total(const struct counter_row *row)
+{
+	double share = counter_row__share(row);
+
+	return share > 0 ? row->sum.count / share : 0;
+}
+
+static int compare_points(const void *left, const void *right)
+{
+	const struct counter_point *a = left, *b = right;
+
+	if (a->end != b->end)
+		return a->end < b->end ? -1 : 1;
+	if (a->key != b->key)
+		return a->key < b->key ? -1 : 1;
+	return (a->row > b->row) - (a->row < b->row);
+}
+
+static void merge_points(struct counter_series *series)
+{
+	struct counter_point *points = series->points, *last = NULL;
+
+	if (!series->nr_points)
+		return;
+
+	qsort(points, series->nr_points, sizeof(*points), compare_points);
+	for (struct counter_point *point = points; point < points + series->nr_points; point++) {
+		if (last && !compare_points(last, point)) {
+			last->count += point->count;
+			last->share += (point->share - last->share) / ++last->nr;
+			last->remainder |= point->remainder;
+		} else {
+			last = last ? last + 1 : points;
+			*last = *point;
+		}
+	}
+	series->nr_points = last + 1 - points;
+}
+
+static void scale_tasks(struct counter_series *series)
+{
+	for (size_t i = 0; i < series->nr_rows; i++) {
+		double share = counter_row__share(&series->rows[i]);
+
+		if (!counter__follows_tasks(series->rows[i].evsel) || share == 1 || !share)
+			continue;
+
+		for (size_t n = 0; n < series->nr_points; n++) {
+			if (series->points[n].row == i) {
+				series->points[n].count /= share;
+				series->points[n].share = share;
+			}
+		}
+	}
+}
+
+/*
+ * Call this after the last record. It takes the counters out of @evlist, so that
+ * no histogram, menu or group column shows them as events without samples.
+ */
+int counter_series__finish(struct counter_series *series, struct evlist *evlist)
+{
+	struct evsel *evsel, *next;
+	int idx = 0;
+
+	evlist__for_each_entry_safe(evlist, next, evsel) {
+		struct evsel *leader = evsel__leader(evsel);
+
+		if (!evsel__is_counter(evsel))
+			continue;
+
+		series->counters = series->counters ?: evlist__new();
+		if (!series->counters || make_rows(series, evlist))
+			return -ENOMEM;
+
+		/* --group puts all events under the first. */
+		if (!evsel__is_counter(leader))
+			evsel__remove_from_group(evsel, leader);
+
+		evlist__remove(evlist, evsel);
+		evlist__add(series->counters, evsel);
+	}
+	evlist__for_each_entry(evlist, evsel)
+		evsel->core.idx = idx++;
+
+	merge_points(series);
+	scale_tasks(series);
+	return 0;
+}
+
+void counter_series__exit(struct counter_series *series)
+{
+	enum counter_view view = series->view;
+
+	counter_deltas__exit(&series->deltas);
+	evlist__delete(series->counters);
+	free(series->rows);
+	free(series->row_of);
+	free(series->points);
+	*series = (struct counter_series) { .view = view };
+}
+
+u64 counter_point__start(const struct counter_row *row, const struct counter_point *point)
+{
+	return max(point->end - min(point->end, row->interval), row->first);
+}
+
+/* The first and the last interval are shorter than the rest. */
+double counter_point__seconds(const struct counter_row *row, const struct counter_point *point)
+{
+	u64 start = counter_point__start(row, point), end = min(point->end, row->last);
+
+	return end > start ? (double)(end - start) / NSEC_PER_SEC : 0;
+}
+
+/* The rate in the counter's unit; or for a snapshot, the mean of its values. */
+double counter_point__level(const struct counter_row *row, const struct counter_point *point)
+{
+	double seconds = counter_point__seconds(row, point);
+	double value = point->count * row->evsel->scale;
+
+	if (row->evsel->snapshot)
+		return value / point->nr;
+	return seconds > 0 && !point->remainder ? value / seconds : NAN;
+}
+
+/* The mean level in each of @nr equal parts of the row's time. */
+void counter_series__plot(const struct counter_series *series, const struct counter_row *row,
+			  double *levels, int nr)
+{
+	double part = (double)(row->last - row->first) / nr;
+
+	memset(levels, 0, nr * sizeof(*levels));
+	for (size_t n = 0; part > 0 && n < series->nr_points; n++) {
+		const struct counter_point *point = &series->points[n];
+		double level, from, to;
+
+		if (&series->rows[point->row] != row)
+			continue;
+
+		level = counter_point__level(row, point);
+		from = (counter_point__start(row, point) - row->first) / part;
+		to = from + counter_point__seconds(row, point) * NSEC_PER_SEC / part;
+		for (int i = fmin(from, nr); isfinite(level) && i < nr && i < to; i++)
+			levels[i] += level * (fmin(to, i + 1) - fmax(from, i));
+	}
+}
+
+int counter_row__scnprintf_level(const struct counter_row *row, double level, char *buf,
+				 size_t size)
+{
+	const char *unit = row->evsel->unit ?: "";
+	char prefix[2] = "";
+
+	if (!isfinite(level))
+		return scnprintf(buf, size, "-");
+	if (!*unit)
+		level = convert_unit_double(level, prefix);
+
+	return scnprintf(buf, size, "%.2f %s%s", level, *unit ? unit : prefix + (*prefix == ' '),
+			 row->evsel->snapshot ? "" : "/s");
+}

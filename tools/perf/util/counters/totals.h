@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_COUNTERS_TOTALS_H
+#define __PERF_COUNTERS_TOTALS_H
+
+#include <linux/types.h>
+#include "util/synthetic-events.h"
+
+struct evlist;
+
+/* Counter reads that perf has made itself, laid end to end. Starts out zeroed. */
+struct counter_totals {
+	void *records;
+	size_t size;
+};
+
+int counter_totals__read(struct counter_totals *totals, struct evlist *evlist, u16 misc);
+int counter_totals__write(const struct counter_totals *totals, const struct perf_tool *tool,
+			  perf_event__handler_t process);
+void counter_totals__make_base(struct counter_totals *totals);
+
+#endif /* __PERF_COUNTERS_TOTALS_H */
