@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Leaving out the tracepoints that a wildcard matches but the kernel refuses. */
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
+#include <linux/string.h>
 
 #include "perf-sys.h"
 #include "debug.h"
@@ -23,10 +25,9 @@ static bool others_remain(const struct evsel *evsel)
 }
 
 /* The last event is kept, so that what ails them all gets its explanation. */
-static bool skip(struct evsel *evsel, int err)
+static bool skip(struct evsel *evsel)
 {
 	evsel->errored = evsel->from_wildcard && evsel__leader(evsel)->core.nr_members <= 1 &&
-			 (err == EPERM || err == EACCES || err == ENODEV || err == EOPNOTSUPP) &&
 			 others_remain(evsel);
 	return evsel->errored;
 }
@@ -34,7 +35,8 @@ static bool skip(struct evsel *evsel, int err)
 /* Call this when opening @evsel has failed with @err. */
 bool evsel__skip_refused(struct evsel *evsel, int err)
 {
-	return !evsel->tracking && skip(evsel, err);
+	return (err == EPERM || err == EACCES || err == ENODEV || err == EOPNOTSUPP) &&
+	       !evsel->tracking && skip(evsel);
 }
 
 static int try_open(const struct evsel *evsel)
@@ -47,16 +49,26 @@ static int try_open(const struct evsel *evsel)
 	return fd < 0 ? errno : close(fd);
 }
 
-/* The event that tracks mappings cannot go once it is set up, so pick one that stays. */
-void evlist__skip_refused_first(struct evlist *evlist)
+/*
+ * Some cannot wait for the real open. The event that tracks mappings cannot go
+ * once it is set up. And ftrace's own events fail with EINVAL, from which
+ * evsel__open() would conclude that the kernel lacks every feature.
+ */
+void evlist__skip_refused_early(struct evlist *evlist)
 {
-	struct evsel *evsel = evlist__get_tracking_event(evlist);
+	struct evsel *evsel;
 
-	/* EACCES would be about all events, and has a fallback. */
-	while (evsel->from_wildcard && evsel != evlist__last(evlist) &&
-	       try_open(evsel) == EPERM && skip(evsel, EPERM)) {
-		evsel = evsel__next(evsel);
-		evlist__set_tracking_event(evlist, evsel);
+	evlist__for_each_entry(evlist, evsel) {
+		int err;
+
+		if (!evsel->from_wildcard || (evsel->tracking && evsel == evlist__last(evlist)) ||
+		    !(evsel->tracking || strstarts(evsel__name(evsel), "ftrace:")))
+			continue;
+
+		/* EACCES would be about all events, and has a fallback. */
+		err = try_open(evsel);
+		if ((err == EPERM || err == EINVAL) && skip(evsel) && evsel->tracking)
+			evlist__set_tracking_event(evlist, evsel__next(evsel));
 	}
 }
 

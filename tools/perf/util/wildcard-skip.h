@@ -7,7 +7,7 @@
 struct evlist;
 struct evsel;
 
-void evlist__skip_refused_first(struct evlist *evlist);
+void evlist__skip_refused_early(struct evlist *evlist);
 bool evsel__skip_refused(struct evsel *evsel, int err);
 void evlist__drop_skipped(struct evlist *evlist);
 

@@ -2,33 +2,18 @@
 # perf record counter read tests
 # SPDX-License-Identifier: GPL-2.0
 
-# shellcheck source=tools/perf/tests/shell/lib/check.sh
-. "$(dirname "$0")/lib/check.sh"
-
-# Markers make a counter whose true total is known.
-workload=(perf test -w markers 20000)
-
-# sum EVENT: of the periods in the output of perf script -F period,event
-sum() {
-	awk -v event="$1" '$2 ~ "^" event "(:u)?:$" { sum += $1 } END { printf "%.0f\n", sum }'
-}
-
-total() {
-	script -F period,event | sum "$1"
-}
-
-# reported EVENT: its total in the Counters section
-reported() {
-	report | sed -n '/^# Counters/,$p' | awk -v event="$1" '$1 == event { print $2 }'
-}
+# shellcheck source=tools/perf/tests/shell/lib/counters.sh
+. "$(dirname "$0")/lib/counters.sh"
 
 test_beside_samples() {
 	record -e cpu-clock stat -e marker,page-faults -I 2 -- "${workload[@]}"
 	check "Increases add up" 20000 "$(total marker)"
 	check "Total in the report" 20000 "$(reported marker)"
 	check "Report and script agree" "$(total page-faults)" "$(reported page-faults)"
-	check_match "Several reads" '^([3-9]|[0-9]{2,})$' "$(script | grep -c ' [1-9][0-9]* *marker')"
-	check_match "Laid out like a sample" '^ +perf +[0-9]+ +[0-9.]+: +[0-9]+ +marker: *$' "$(script)"
+	check_match "Several reads" '^([3-9]|[0-9]{2,})$' \
+		"$(script | grep -c ' [1-9][0-9]* *marker')"
+	check_match "Laid out like a sample" '^ +perf +[0-9]+ +[0-9.]+: +[0-9]+ +marker: *$' \
+		"$(script)"
 	check "Counts are no samples" "cpu-clock" \
 		"$(report | sed -n "s/^# Samples: .* of event '\(.*\)'/\1/p")"
 	check "Nor in the statistics" "$(script -F event | grep -c cpu-clock)" \
@@ -56,8 +41,8 @@ test_group_and_family() {
 
 test_pipe() {
 	check "Pipe mode" 20000 \
-		"$(perf record "${quick[@]}" -o - -e cpu-clock stat -e marker -I 5 -- "${workload[@]}" |
-		   perf script -i - -F period,event | sum marker)"
+		"$(data=- record -e cpu-clock stat -e marker -I 5 -- "${workload[@]}" |
+		   data=- total marker)"
 }
 
 test_system_wide() {
@@ -66,6 +51,36 @@ test_system_wide() {
 		return
 	fi
 	check "System wide" 20000 "$(total marker)"
+}
+
+test_alias() {
+	record -e cpu-clock -e marker:C --counter-read-interval 5 -- "${workload[@]}"
+	check ":C" 20000 "$(total marker)"
+	check_match "Its interval" 'read_interval: 5000000' "$(perf evlist -vi "$data")"
+	check_fails "Half a group" 'both have :C' \
+		perf record -o "$data" -e '{cpu-clock,marker:C}' true
+
+	record stat -e marker -- "${workload[@]}"
+	check_match "The default event is sampled" '^# Samples' "$(report)"
+}
+
+test_full_ring() {
+	# The workload stops perf, so that the rings overflow.
+	record -m 1 -e cpu-clock stat -e marker -I 1 -- \
+		sh -c "kill -STOP \$PPID; ${workload[*]}; ${workload[*]}; kill -CONT \$PPID"
+	check_match "Exact with a full ring" '^ +marker +40000 .* reads lost' \
+		"$(summary marker 2> /dev/null)"
+}
+
+test_signals() {
+	record -e cpu-clock stat -e marker -I 5 -- \
+		sh -c "${workload[*]}; kill -INT \$PPID; exec sleep 60"
+	check "Exact after Ctrl-C" 20000 "$(total marker)"
+
+	record -e cpu-clock stat -e marker -I 2 -- \
+		sh -c "${workload[*]}; sleep 3; kill -KILL \$PPID"
+	check_match "A killed recording has its reads" '^ +marker +[1-9][0-9]* .*no final total' \
+		"$(summary marker 2> /dev/null)"
 }
 
 test_program_called_stat() {
@@ -80,5 +95,8 @@ test_interval
 test_group_and_family
 test_pipe
 test_system_wide
+test_alias
+test_full_ring
+test_signals
 test_program_called_stat
 exit $err

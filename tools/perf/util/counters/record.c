@@ -51,7 +51,7 @@ static void drop_metrics_duration(struct evlist *evlist)
 	struct evsel *evsel, *next;
 
 	evlist__for_each_entry_safe(evlist, next, evsel) {
-		if (evsel__tool_event(evsel) != PERF_TOOL_DURATION_TIME || !evsel->metric_id ||
+		if (evsel__tool_event(evsel) != PERF_TOOL_DURATION_TIME ||
 		    evsel->core.nr_members > 1)
 			continue;
 
@@ -83,7 +83,8 @@ int record_counters__prepare(struct record_counters *counters, struct record_opt
 		return -EINVAL;
 	}
 
-	drop_metrics_duration(evlist);
+	if (counters->opts.metrics)
+		drop_metrics_duration(evlist);
 	if (evlist__empty(evlist)) {
 		pr_err("Nothing to count: the metrics use no counter.\n");
 		return -EINVAL;

@@ -44,7 +44,7 @@ check_fails() {
 quick=(-q -B -N --no-bpf-event)
 
 record() {
-	rm -rf "$data"
+	[ "$data" = - ] || rm -rf "$data"
 	perf record "${quick[@]}" -o "$data" "$@"
 }
 

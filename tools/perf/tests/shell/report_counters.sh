@@ -1,0 +1,110 @@
+#!/bin/bash
+# perf report counter tests
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/lib/counters.sh
+. "$(dirname "$0")/lib/counters.sh"
+
+# series OPTION...: the sum of the values of the counter "marker"
+series() {
+	report --counters -t , "$@" | sed -n 's/.*,marker,\([0-9]*\),.*/\1/p' |
+		awk '{ sum += $1 } END { print sum + 0 }'
+}
+
+test_series() {
+	local middle
+
+	check "CSV header" time,event,value,unit,per_second,running_percent \
+		"$(report --counters -t , | head -n 1)"
+	check "The series adds up" 20003 "$(series)"
+	check "And so it does by thread" 20003 "$(series --per-thread)"
+	check_match "Threads have names" '^[0-9.]+,perf-[0-9]+,marker,' \
+		"$(report --counters --per-thread -t ,)"
+
+	middle=$(script --ns -F time,period,event | awk '/ marker:/ && $2 > 3 { print $1; exit }')
+	middle=${middle%:}
+	check "--time splits it" 20003 \
+		$(($(series --time ",${middle}") + $(series --time "${middle}1,")))
+	check_match "Rates and a plot" '^ +marker +20003( +[0-9.]+ .?/s){3} +(▁|▂|▃|▄|▅|▆|▇|█)+$' \
+		"$(summary marker)"
+}
+
+test_python() {
+	if ! perf check feature -q libpython; then
+		echo "Python [Skipped: perf is built without it]"
+		return
+	fi
+	cat > "$dir/script.py" <<- 'EOF'
+	counts = []
+	def process_counter(read):
+	    counts.append(read["count"] if read["ev_name"] == "marker" else 0)
+	def trace_end():
+	    print(sum(counts))
+	EOF
+	check "Python" 20003 "$(script -s "$dir/script.py")"
+}
+
+tui() {
+	tmux -S "$dir/tmux" "$@"
+}
+
+# screen REGEX: what the TUI shows, once that matches
+screen() {
+	local text tries
+
+	for ((tries = 0; tries < 100; tries++)); do
+		text=$(tui capture-pane -p)
+		grep -qE -e "$1" <<< "$text" && break
+		sleep 0.2
+	done
+	echo "$text"
+}
+
+samples_shown() {
+	screen '^Samples: ' | sed -n 's/^Samples: \([0-9]*\) .*/\1/p'
+}
+
+test_tui() {
+	local all time
+
+	if ! command -v tmux > /dev/null || ! perf check feature -q libslang; then
+		echo "TUI [Skipped: needs tmux and libslang]"
+		return
+	fi
+	tui new-session -d -x 120 -y 30 "$(command -v perf) report --tui -i $data"
+	all=$(samples_shown)
+	check "The TUI shows the profile" "$(script -F event | grep -c cpu-clock)" "$all"
+
+	tui send-keys g
+	check_match "And a plot" '[0-9] .?/s \|.*#' "$(screen Selected:)"
+	tui send-keys Space PageDown PageDown PageDown PageDown
+	time=$(screen '\^{41}' | sed -n 's/.*Selected: \([0-9.,]*\).*/\1/p')
+	tui send-keys Enter
+	check "An interval limits the profile" \
+		"$(script -F event --time "$time" | grep -c cpu-clock)" "$(samples_shown)"
+
+	tui send-keys g
+	screen Selected: > /dev/null
+	tui send-keys r
+	check "And back" "$all" "$(samples_shown)"
+	tui kill-server
+}
+
+test_spans() {
+	record -e marker stat -e page-faults -I 10 -- perf test -w spans faults
+	check "Page faults per span" 'both=50 both/forty=40 both/ten=10 span=page-faults' \
+		"$(report --spans -t , | sed 's/,.*,/=/; s/\.[0-9]*$//' | sort -t = -k 1,1 | xargs)"
+	check "Their reads are no samples" 240 "$(script | grep -c marker)"
+
+	record -e cpu-clock true
+	check_fails "No counters" 'has no counters' report --counters
+}
+
+require_recording -e cpu-clock stat -e marker
+record -e cpu-clock -F 100 stat -e marker -I 5 -- \
+	sh -c "perf test -w markers family; ${workload[*]}"
+test_series
+test_python
+test_tui
+test_spans
+exit $err
