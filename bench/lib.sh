@@ -25,7 +25,7 @@ verdict()
 {
 	awk "BEGIN { value = $2; target = $4
 		printf \"%-58s %10.6g  %s %.6g  %s\n\", \"$1\", value, \"$3\", target,
-		       value $3 target ? \"met\" : \"MISSED\" }"
+		       (value $3 target) ? \"met\" : \"MISSED\" }"
 }
 
 # usage: best_seconds COMMAND...; the least of RUNS wall times

@@ -12,8 +12,6 @@
 #include <lttng/tracef.h>
 #include <perf/marker.h>
 
-#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
-#define LTTNG_UST_TRACEPOINT_DEFINE
 #include "marker-cost-lttng.h"
 
 char message[32] = "a message of 31 letters and NUL";

@@ -47,7 +47,6 @@ in_guest()
 	echo "p:bench/usdt $program:$address text=+0($register):string" >$TRACING/uprobe_events
 	with_perf usdt bench:usdt
 
-	mount -t tmpfs tmpfs /var/run 2>/dev/null || true
 	lttng-sessiond --daemonize --no-kernel
 	for way in lttng tracef; do
 		lttng -q create $way -o /tmp/$way
@@ -60,12 +59,12 @@ in_guest()
 	done
 }
 
-[ "${1:-}" != guest ] || { in_guest; exit; }
+[ "${1:-}" != guest ] || { set -e; in_guest; exit; }
 
 # shellcheck source=bench/lib.sh
 . "$REPO/bench/lib.sh"
 
-compile marker-cost -llttng-ust -ldl
+compile marker-cost "$REPO/bench/marker-cost-lttng.c" -llttng-ust -ldl
 readelf -n marker-cost | grep -A 2 'Name: message' | tr -d '\n' |
 	sed -E 's/.*Location: (0x[0-9a-f]+).*8@%r([a-z]{2}|[0-9]+).*/\1 %\2\n/; s/%([0-9])/%r\1/' >usdt
 guest --icount 1 "$REPO/bench/marker-cost.sh guest" >instructions

@@ -133,8 +133,10 @@ def job_script(args: argparse.Namespace) -> str:
 
 
 def processor_options(args: argparse.Namespace) -> list[str]:
+    # Without RDRAND, whatever first asks for random bytes waits for entropy.
+    emulated = ["-cpu", "qemu64,+rdrand"]
     if args.icount:
-        return ["-accel", "tcg,thread=single", "-smp", "1",
+        return [*emulated, "-accel", "tcg,thread=single", "-smp", "1",
                 "-icount", "shift=0,sleep=off"]
     # /dev/kvm can exist where it cannot run a kernel.
     if (os.access("/dev/kvm", os.R_OK | os.W_OK) and
@@ -142,7 +144,8 @@ def processor_options(args: argparse.Namespace) -> list[str]:
         return ["-accel", "kvm", "-cpu", "host", "-smp", str(args.cpus)]
     # Parallel emulation crashes when the kernel patches text that is running.
     threads = "multi" if args.mttcg else "single"
-    return ["-accel", f"tcg,thread={threads}", "-smp", str(args.cpus)]
+    return [*emulated, "-accel", f"tcg,thread={threads}",
+            "-smp", str(args.cpus)]
 
 
 def qemu_command(args: argparse.Namespace, work: Path) -> list[str]:

@@ -133,13 +133,21 @@ def copy_from_base(paths: set[str], into: Path) -> None:
             (into / path).chmod((into / path).stat().st_mode | 0o200)
 
 
+def size_and_date(file: Path) -> tuple[int, int] | None:
+    if not file.exists():
+        return None
+    return file.stat().st_size, int(file.stat().st_mtime)
+
+
 def written_files() -> set[str]:
     """The regular files in the tree that were written since it was copied."""
     found = subprocess.check_output(
         ["find", ".", "-name", ".?*", "!", "-name", ".gitignore", "-prune",
          "-o", "-type", "f", "-cnewer", base.COPY_STAMP, "-printf", r"%P\0"],
         cwd=TREE)
-    return set(os.fsdecode(found).split("\0")[:-1])
+    # Copying the checkout changes every ctime, but keeps sizes and dates.
+    return {path for path in os.fsdecode(found).split("\0")[:-1]
+            if size_and_date(TREE / path) != size_and_date(BASE / path)}
 
 
 def edits(hunks: list[str], written: set[str]) -> dict[str, str]:

@@ -64,7 +64,8 @@ test_tasks() {
 test_cpus() {
 	local on_each='taskset -c 0 perf test -w markers 30; taskset -c 1 perf test -w markers 4'
 
-	if ! taskset -c 0,1 true || ! record -e cpu-clock "${counters[@]}" -a -- sh -c "$on_each"
+	if ! taskset -c 0,1 true ||
+	   ! record --sample-cpu -e cpu-clock "${counters[@]}" -a -- sh -c "$on_each"
 	then
 		echo "CPUs [Skipped: needs two, and permission]"
 		return

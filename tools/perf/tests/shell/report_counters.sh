@@ -21,10 +21,10 @@ test_series() {
 	check_match "Threads have names" '^[0-9.]+,perf-[0-9]+,marker,' \
 		"$(report --counters --per-thread -t ,)"
 
-	middle=$(script --ns -F time,period,event | awk '/ marker:/ && $2 > 3 { print $1; exit }')
+	middle=$(script -F time,period,event | awk '/ marker:/ && $2 > 3 { print $1; exit }')
 	middle=${middle%:}
 	check "--time splits it" 20003 \
-		$(($(series --time ",${middle}") + $(series --time "${middle}1,")))
+		$(($(series --time ",${middle}") + $(series --time "${middle}001,")))
 	check_match "Rates and a plot" '^ +marker +20003( +[0-9.]+ .?/s){3} +(▁|▂|▃|▄|▅|▆|▇|█)+$' \
 		"$(summary marker)"
 }
