@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# In the guest: trace ./workload with ftrace and perf at once, into ./trace and ./perf.data.
+#
+# usage: record.sh [DEVICE:FILESYSTEM]...; ext4 on a loop device is always there
+
+set -eu
+tracing=/sys/kernel/tracing
+
+busybox ip link set lo up
+cp workload /tmp
+truncate -s 16M /tmp/ext4
+mkfs.ext4 -q -b 4096 -E lazy_itable_init=0,lazy_journal_init=0 /tmp/ext4
+disks=("$(losetup -f --show /tmp/ext4):ext4" "$@")
+
+echo 0 >$tracing/tracing_on
+echo 0 >$tracing/options/hash-ptr
+echo perf >$tracing/trace_clock
+echo 16384 >$tracing/buffer_size_kb
+
+# Opening a tracepoint is slow, so rehearse to see which ones fire. The kernel prints
+# system calls with code of its own, and perf may not sample irq_work_exit.
+grep -vE '^syscalls:|:irq_work_exit$' $tracing/available_events >/tmp/available
+echo 1 >$tracing/events/enable
+echo 0 >$tracing/events/syscalls/enable
+/tmp/workload "${disks[@]}"
+echo 0 >$tracing/options/context-info
+events=$(awk -F: 'NR == FNR { fired[$1]; next } $2 in fired' $tracing/trace /tmp/available |
+	paste -sd,)
+echo 1 >$tracing/options/context-info
+echo >$tracing/trace
+
+ulimit -n 8192
+perf record -q -a -m 32M -N --no-bpf-event -o /tmp/perf.data -e "$events" \
+	/tmp/workload "${disks[@]}"
+cat $tracing/trace >/tmp/trace
+cp /tmp/trace /tmp/perf.data .
+chmod a+r perf.data
