@@ -137,14 +137,14 @@ static void timers(void)
 	struct itimerval alarm = { .it_value.tv_usec = 10000 };
 	struct itimerspec timer = { .it_value.tv_nsec = 1000000 };
 	int fd = must(timerfd_create(CLOCK_MONOTONIC, 0));
-	sigset_t signals;
+	sigset_t signals, before;
 
 	signal(SIGALRM, on_signal);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGALRM);
-	sigprocmask(SIG_BLOCK, &signals, &signals);
+	sigprocmask(SIG_BLOCK, &signals, &before);
 	must(setitimer(ITIMER_REAL, &alarm, NULL));
-	sigsuspend(&signals);
+	sigsuspend(&before);
 
 	must(timerfd_settime(fd, 0, &timer, NULL));
 	must(read(fd, block, 8));
