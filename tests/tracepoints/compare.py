@@ -32,7 +32,13 @@ EXCEPTIONS = [
      "each tracer reads jiffies for itself"),
     (r"timer_start", r"(?<=\[timeout=)-?\d+",
      "each tracer reads jiffies for itself"),
+    (r"x86_fpu_.*", r"xfeatures: .*",
+     "the feature masks are left uninitialised on a CPU without XSAVE"),
 ]
+
+# This one holds only where perf itself says that it cannot tell.
+SECTIONS = (r"mm_page_.*", r"page=.*?(?= pfn=)",
+            "without SPARSEMEM_VMEMMAP, a page's address is in a live table")
 
 
 class Record(NamedTuple):
@@ -90,7 +96,8 @@ def verdict(event: str, kernel: list[Record], perf: list[Record]) -> str:
     example = difference(kernel, perf)
     if not example:
         return f"same {event}"
-    for events, ignored, reason in EXCEPTIONS:
+    has_sections = any("page=(__section_mem_map" in r.text for r in perf)
+    for events, ignored, reason in EXCEPTIONS + [SECTIONS] * has_sections:
         if re.fullmatch(events, event):
             example = difference(kernel, perf, ignored)
             if not example:
@@ -102,7 +109,8 @@ def main() -> None:
     trace, program, data = sys.argv[1:]
     kernel = parse(KERNEL_HEAD, Path(trace).read_bytes())
     perf = parse(PERF_HEAD, subprocess.check_output(
-        [program, "script", "-f", "-i", data, "-F", "cpu,time,event,trace"]))
+        [program, "script", "-f", "-i", data, "-F", "sw:", "-F",
+         "trace:cpu,time,event,trace"]))
     for event in sorted(kernel):
         print(verdict(event, kernel[event], perf[event]))
 

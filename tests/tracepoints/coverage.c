@@ -74,7 +74,7 @@ int main(int argc, char **argv)
 	kernel->source = &source;
 	kernel->source_data = pfmt_btf__new(argv[1]);
 
-	while (fgets(path, sizeof(path), stdin))
+	while (scanf(" %4095[^\n]", path) == 1)
 		report(kernel, path);
 	pfmt_kernel__delete(kernel);
 	return 0;

@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf prints what the kernel prints, from the recording alone.
+
+# shellcheck source=tests/tap.sh
+. "$REPO/tests/tap.sh"
+
+share=$(mktemp -d "$REPO/build/share/tracepoints.XXXXXX")
+trap 'rm -rf "$scratch" "$share"' EXIT
+
+KEEP=${share##*/} "$REPO/scripts/compare-tracepoints" >verdicts
+grep -v '^same' verdicts | sed 's/^/# /'
+same=$(grep -c '^same' verdicts)
+echo "# $same types are the same, byte for byte"
+
+check 'no event type differs' '' "$(grep '^differs' verdicts)"
+check '150 types or more are the same' 1 $((same >= 150))
+
+stock=$REPO/build/stock/bin/perf
+check_match 'the comparison can fail: stock perf differs' '^differs sched_switch' \
+	"$("$REPO/tests/tracepoints/compare.py" "$share/trace" "$stock" "$share/perf.data" 2>&1)"
+check 'stock perf skips what we saved' \
+	"$("$OUT/bin/perf" script -fi "$share/perf.data" -F time,event 2>/dev/null | md5sum)" \
+	"$("$stock" script -fi "$share/perf.data" -F time,event 2>/dev/null | md5sum)"
+finish
