@@ -32,6 +32,8 @@ EXCEPTIONS = [
      "each tracer reads jiffies for itself"),
     (r"timer_start", r"(?<=\[timeout=)-?\d+",
      "each tracer reads jiffies for itself"),
+    (r"btrfs_tree_(read_)?lock", r"end_ns=\d+ diff_ns=\d+",
+     "each tracer reads the clock for itself"),
     (r"x86_fpu_.*", r"xfeatures: .*",
      "the feature masks are left uninitialised on a CPU without XSAVE"),
 ]

@@ -27,5 +27,5 @@ until [ -e /dev/sda ] && [ -e /dev/nvme0n1 ]; do
 	sleep 0.2
 done
 mkfs.xfs -q -K /dev/sda
-mkfs.btrfs -q -K /dev/nvme0n1
+mkfs.btrfs -q -K /dev/nvme0n1 >/dev/null
 exec "$(dirname "$0")/record.sh" /dev/sda:xfs /dev/nvme0n1:btrfs

@@ -389,8 +389,6 @@ static noinline struct pfmt_value eval_other(struct pfmt_state *s, const struct 
 		return s->locals[node->index];
 	case PFMT_OP_LOAD:
 		return eval_load(s, node);
-	case PFMT_OP_CAST:
-		return convert(s, node, pfmt_eval(s, node->a));
 	case PFMT_OP_UNARY:
 		return eval_unary(s, node);
 	case PFMT_OP_BINARY:
@@ -428,11 +426,13 @@ static noinline struct pfmt_value eval_other(struct pfmt_state *s, const struct 
 	case PFMT_OP_LIST:
 	case PFMT_OP_CONST:
 	case PFMT_OP_FIELD:
+	case PFMT_OP_CAST:
 	default:
 		return fail(s);
 	}
 }
 
+/* The commonest nodes are handled here, without the large stack frame of the others. */
 struct pfmt_value pfmt_eval(struct pfmt_state *s, const struct pfmt_node *node)
 {
 	if (node->op == PFMT_OP_CONST)
@@ -441,5 +441,7 @@ struct pfmt_value pfmt_eval(struct pfmt_state *s, const struct pfmt_node *node)
 		return eval_field(s, node);
 	if (s->failed || ++s->steps > PFMT_MAX_STEPS)
 		return fail(s);
+	if (node->op == PFMT_OP_CAST)
+		return convert(s, node, pfmt_eval(s, node->a));
 	return eval_other(s, node);
 }

@@ -20,6 +20,7 @@ struct parameter {
 struct command {
 	u8			opcode;
 	const struct parameter	*parameters;
+	bool			host_only;	/* the target driver does not decode it */
 };
 
 struct pfmt_nvme_set {
@@ -27,7 +28,8 @@ struct pfmt_nvme_set {
 	struct command		commands[12];
 };
 
-#define PARAMETERS(...)		((const struct parameter[]) { __VA_ARGS__, {} })
+#define HOST_ONLY		.host_only = true
+#define PARAMETERS(...)		.parameters = (const struct parameter[]) { __VA_ARGS__, {} }
 #define FIELD(n, o, s, ...)	{ .name = n, .offset = o, .size = s, __VA_ARGS__ }
 #define DEC(n, o, s)		FIELD(n, o, s, .mask = ~0ULL)
 #define HEX(n, o, s)		FIELD(n, o, s, .mask = ~0ULL, .style = HEX)
@@ -40,12 +42,12 @@ struct pfmt_nvme_set {
 #define RESERVATION(action)	BITS(action, 0, 0, 7), BITS("iekey", 0, 3, 1)
 
 const struct pfmt_nvme_set pfmt_nvme_admin = { "cdw10", {
-	{ 0x00, PARAMETERS(DEC("sqid", 0, 2)) },
+	{ 0x00, PARAMETERS(DEC("sqid", 0, 2)), HOST_ONLY },
 	{ 0x01, PARAMETERS(DEC("sqid", 0, 2), DEC("qsize", 2, 2), HEX("sq_flags", 4, 2),
-			   DEC("cqid", 6, 2)) },
-	{ 0x04, PARAMETERS(DEC("cqid", 0, 2)) },
+			   DEC("cqid", 6, 2)), HOST_ONLY },
+	{ 0x04, PARAMETERS(DEC("cqid", 0, 2)), HOST_ONLY },
 	{ 0x05, PARAMETERS(DEC("cqid", 0, 2), DEC("qsize", 2, 2), HEX("cq_flags", 4, 2),
-			   DEC("irq_vector", 6, 2)) },
+			   DEC("irq_vector", 6, 2)), HOST_ONLY },
 	{ 0x06, PARAMETERS(DEC("cns", 0, 1), DEC("ctrlid", 2, 2)) },
 	{ 0x09, PARAMETERS(HEX("fid", 0, 1), FIELD("sv", 3, 1, .mask = 8, .style = HEX),
 			   HEX("cdw11", 4, 4)) },
@@ -53,15 +55,13 @@ const struct pfmt_nvme_set pfmt_nvme_admin = { "cdw10", {
 			   HEX("cdw11", 4, 4)) },
 	{ 0x80, PARAMETERS(FIELD("lbaf", 0, 1, .mask = 0x0f, .next_mask = 0x30),
 			   BITS("mset", 0, 4, 1), BITS("pi", 0, 5, 7), BITS("pil", 1, 0, 1),
-			   BITS("ses", 1, 1, 7)) },
+			   BITS("ses", 1, 1, 7)), HOST_ONLY },
 	{ 0x86, PARAMETERS(HEX("slba", 0, 8), HEX("mndw", 8, 4), HEX("rl", 12, 2),
 			   DEC("atype", 15, 1)) },
 } };
 
-static const struct parameter transfer[] = {
-	DEC("slba", 0, 8), DEC("len", 8, 2), HEX("ctrl", 10, 2), DEC("dsmgmt", 12, 4),
-	DEC("reftag", 16, 4), {},
-};
+#define TRANSFER PARAMETERS(DEC("slba", 0, 8), DEC("len", 8, 2), HEX("ctrl", 10, 2), \
+			    DEC("dsmgmt", 12, 4), DEC("reftag", 16, 4))
 
 static const struct pfmt_label zone_actions[] = {
 	{ 0x01, "close zone" }, { 0x02, "finish zone" }, { 0x03, "open zone" },
@@ -80,12 +80,12 @@ static const struct pfmt_label zone_filters[] = {
 };
 
 const struct pfmt_nvme_set pfmt_nvme_io = { "cdw10", {
-	{ 0x01, transfer }, { 0x02, transfer }, { 0x08, transfer }, { 0x7d, transfer },
+	{ 0x01, TRANSFER }, { 0x02, TRANSFER }, { 0x08, TRANSFER }, { 0x7d, TRANSFER },
 	{ 0x09, PARAMETERS(DEC("nr", 0, 4), DEC("attributes", 4, 4)) },
-	{ 0x0d, PARAMETERS(RESERVATION("rrega"), BITS("ptpl", 3, 6, 3)) },
-	{ 0x0e, PARAMETERS(DEC("numd", 0, 4), BITS("eds", 4, 0, 1)) },
-	{ 0x11, PARAMETERS(RESERVATION("racqa"), DEC("rtype", 1, 1)) },
-	{ 0x15, PARAMETERS(RESERVATION("rrela"), DEC("rtype", 1, 1)) },
+	{ 0x0d, PARAMETERS(RESERVATION("rrega"), BITS("ptpl", 3, 6, 3)), HOST_ONLY },
+	{ 0x0e, PARAMETERS(DEC("numd", 0, 4), BITS("eds", 4, 0, 1)), HOST_ONLY },
+	{ 0x11, PARAMETERS(RESERVATION("racqa"), DEC("rtype", 1, 1)), HOST_ONLY },
+	{ 0x15, PARAMETERS(RESERVATION("rrela"), DEC("rtype", 1, 1)), HOST_ONLY },
 	{ 0x79, PARAMETERS(DEC("slba", 0, 8), NAMED("zsa", 12, zone_actions), DEC("all", 13, 1)) },
 	{ 0x7a, PARAMETERS(DEC("slba", 0, 8), DEC("numd", 8, 4), DEC("zra", 12, 1),
 			   NAMED("zrasf", 13, zone_filters), DEC("pr", 14, 1)) },
@@ -114,8 +114,7 @@ static void print_parameter(const struct parameter *parameter, const u8 *bytes,
 		pfmt_text__printf(out, ":%s", pfmt_label(parameter->labels, value, "reserved"));
 }
 
-/* (opcode, dwords); the data is the command set. */
-bool pfmt_helper_nvme_command(const struct pfmt_call *call, struct pfmt_text *out)
+static bool print_command(const struct pfmt_call *call, bool is_target, struct pfmt_text *out)
 {
 	const struct pfmt_nvme_set *set = call->data;
 	const struct command *command = set->commands;
@@ -126,7 +125,7 @@ bool pfmt_helper_nvme_command(const struct pfmt_call *call, struct pfmt_text *ou
 
 	while (command->parameters && command->opcode != (u8)call->args[0].num)
 		command++;
-	if (!command->parameters) {
+	if (!command->parameters || (is_target && command->host_only)) {
 		pfmt_text__printf(out, "%s=", set->raw_name);
 		pfmt_text__hex(out, bytes, COMMAND_BYTES, ' ');
 		return true;
@@ -135,5 +134,28 @@ bool pfmt_helper_nvme_command(const struct pfmt_call *call, struct pfmt_text *ou
 		pfmt_text__puts(out, parameter == command->parameters ? "" : ", ");
 		print_parameter(parameter, bytes, out);
 	}
+	return true;
+}
+
+/* (opcode, dwords); the data is the command set. */
+bool pfmt_helper_nvme_command(const struct pfmt_call *call, struct pfmt_text *out)
+{
+	return print_command(call, false, out);
+}
+
+bool pfmt_helper_nvmet_command(const struct pfmt_call *call, struct pfmt_text *out)
+{
+	return print_command(call, true, out);
+}
+
+/* A controller has no number until it is connected. */
+bool pfmt_helper_nvmet_controller(const struct pfmt_call *call, struct pfmt_text *out)
+{
+	u16 id = call->args[0].num;
+
+	if (id)
+		pfmt_text__number(out, id, 10, 0);
+	else
+		pfmt_text__putc(out, '_');
 	return true;
 }

@@ -55,6 +55,8 @@ bool pfmt_helper_ata_subcommand(const struct pfmt_call *call, struct pfmt_text *
 struct pfmt_nvme_set;
 extern const struct pfmt_nvme_set pfmt_nvme_admin, pfmt_nvme_io, pfmt_nvme_fabrics;
 bool pfmt_helper_nvme_command(const struct pfmt_call *call, struct pfmt_text *out);
+bool pfmt_helper_nvmet_command(const struct pfmt_call *call, struct pfmt_text *out);
+bool pfmt_helper_nvmet_controller(const struct pfmt_call *call, struct pfmt_text *out);
 
 /* helper-scsi.c */
 bool pfmt_helper_scsi_cdb(const struct pfmt_call *call, struct pfmt_text *out);

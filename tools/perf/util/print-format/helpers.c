@@ -202,6 +202,12 @@ static const struct pfmt_label xhci_rings[] = {
 #define ENUMERATOR(name, type, prefix) \
 	TEXT(name, "n", enumerator, .data = prefix, .fact_kind = "enum", .fact_name = type)
 
+#define NVME(driver, fn)							\
+	TEXT(driver "_trace_disk_name", "m", disk_name, PLAIN),			\
+	TEXT(driver "_trace_parse_admin_cmd", "nm", fn, .data = &pfmt_nvme_admin),	\
+	TEXT(driver "_trace_parse_nvm_cmd", "nm", fn, .data = &pfmt_nvme_io),	\
+	TEXT(driver "_trace_parse_fabrics_cmd", "nm", fn, .data = &pfmt_nvme_fabrics)
+
 static const struct pfmt_helper helpers[] = {
 	TEXT("__print_hex", "mn", pfmt_helper_hex, .data = " "),
 	TEXT("__print_hex_str", "mn", pfmt_helper_hex, .data = ""),
@@ -237,12 +243,9 @@ static const struct pfmt_helper helpers[] = {
 
 	TEXT("scsi_trace_parse_cdb", "mn", pfmt_helper_scsi_cdb, PLAIN),
 
-	TEXT("nvme_trace_disk_name", "m", disk_name, PLAIN),
-	TEXT("nvme_trace_parse_admin_cmd", "nm", pfmt_helper_nvme_command, .data = &pfmt_nvme_admin),
-	TEXT("nvme_trace_parse_nvm_cmd", "nm", pfmt_helper_nvme_command, .data = &pfmt_nvme_io),
-	TEXT("nvme_trace_parse_fabrics_cmd", "nm", pfmt_helper_nvme_command,
-	     .data = &pfmt_nvme_fabrics),
-	TEXT("nvmet_trace_disk_name", "m", disk_name, PLAIN),
+	NVME("nvme", pfmt_helper_nvme_command),
+	NVME("nvmet", pfmt_helper_nvmet_command),
+	TEXT("nvmet_trace_ctrl_id", "n", pfmt_helper_nvmet_controller, PLAIN),
 
 	TEXT("libata_trace_parse_status", "n", pfmt_helper_ata_bits, .data = pfmt_ata_status),
 	TEXT("libata_trace_parse_host_stat", "n", pfmt_helper_ata_bits, .data = pfmt_ata_host_status),

@@ -16,6 +16,7 @@
 #ifndef __PERF_PRINT_FORMAT_PRIVATE_H
 #define __PERF_PRINT_FORMAT_PRIVATE_H
 
+#include <endian.h>
 #include <limits.h>
 #include <linux/kernel.h>
 #include <setjmp.h>
@@ -325,7 +326,16 @@ static inline u64 pfmt_extend(u64 value, unsigned int bits, bool is_signed)
 static inline u64 pfmt_read(const u8 *mem, unsigned int size, bool big_endian)
 {
 	u64 value = 0;
+	u32 word;
 
+	if (size == 8) {
+		memcpy(&value, mem, 8);
+		return big_endian ? be64toh(value) : le64toh(value);
+	}
+	if (size == 4) {
+		memcpy(&word, mem, 4);
+		return big_endian ? be32toh(word) : le32toh(word);
+	}
 	for (unsigned int i = 0; i < size; i++)
 		value = value << 8 | mem[big_endian ? i : size - 1 - i];
 	return value;

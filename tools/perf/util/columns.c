@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/time64.h>
+#include <string.h>
+#include "columns.h"
+
+static int put(FILE *fp, int width, const char *text, int len, const char *suffix)
+{
+	int printed = len;
+
+	for (; printed < width; printed++)
+		putc_unlocked(' ', fp);
+	for (int i = 0; i < len; i++)
+		putc_unlocked(text[i], fp);
+	for (; *suffix; printed++)
+		putc_unlocked(*suffix++, fp);
+	return printed;
+}
+
+/* Write at least @digits digits so that they end at @pos, and return their start. */
+static char *prepend_number(char *pos, u64 value, int digits)
+{
+	do {
+		*--pos = '0' + value % 10;
+		value /= 10;
+	} while (--digits > 0 || value);
+	return pos;
+}
+
+int column__fprintf_str(FILE *fp, int width, const char *str, const char *suffix)
+{
+	str = str ?: "(null)";
+	return put(fp, width, str, strlen(str), suffix);
+}
+
+int column__fprintf_int(FILE *fp, int width, s64 value, const char *suffix)
+{
+	char buf[24], *end = buf + sizeof(buf);
+	char *pos = prepend_number(end, value < 0 ? -(u64)value : (u64)value, 1);
+
+	if (value < 0)
+		*--pos = '-';
+	return put(fp, width, pos, end - pos, suffix);
+}
+
+int column__fprintf_cpu(FILE *fp, int cpu)
+{
+	char buf[24], *end = buf + sizeof(buf), *pos;
+
+	if (cpu < 0)
+		return fprintf(fp, "[%03d] ", cpu);
+
+	pos = prepend_number(end, cpu, 3);
+	*--pos = '[';
+	return put(fp, 0, pos, end - pos, "] ");
+}
+
+int column__fprintf_time(FILE *fp, u64 nsecs)
+{
+	char buf[32], *end = buf + sizeof(buf);
+	char *pos = prepend_number(end, nsecs % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+
+	*--pos = '.';
+	pos = prepend_number(pos, nsecs / NSEC_PER_SEC, 1);
+	return put(fp, 12, pos, end - pos, ": ");
+}
