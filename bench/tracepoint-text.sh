@@ -13,12 +13,15 @@ events=(sched:sched_switch sched:sched_waking sched:sched_wakeup sched:sched_sta
 guest "trace-cmd start -b 65536 ${events[*]/#/-e } >/dev/null; trace-cmd stop
 	perf record -q -a -N --no-bpf-event -m 64M -o /tmp/perf.data ${events[*]/#/-e } -- sh -c '
 		trace-cmd restart
-		perf bench sched messaging -g 1 -l 100
-		perf bench sched pipe -l 15000
+		perf bench sched messaging -g 1 -l 40
+		perf bench sched pipe -l 6000
 		trace-cmd stop' >/dev/null
 	trace-cmd extract -o /tmp/trace.dat >/dev/null 2>&1
 	cat /proc/kallsyms >/tmp/kallsyms
 	install -m 644 /tmp/{perf.data,trace.dat,kallsyms} ."
+
+# Uncompressed, like perf.data.
+trace-cmd convert --file-version 6 -i trace.dat -o plain.dat >/dev/null 2>&1
 
 # usage: rate NAME COMMAND...; prints records a second, and a line of the table
 rate()
@@ -36,7 +39,7 @@ script=(script -f -i perf.data --kallsyms kallsyms)
 exec 3>&1
 ours=$(rate 'perf script' "$OUT/bin/perf" "${script[@]}" 2>&3)
 stock=$(rate 'stock perf script' "$BUILD/stock/bin/perf" "${script[@]}" 2>&3)
-trace_cmd=$(rate 'trace-cmd report' trace-cmd report -i trace.dat 2>&3)
+trace_cmd=$(rate 'trace-cmd report' trace-cmd report -i plain.dat 2>&3)
 
 verdict 'perf script, times as fast as stock perf' "$ours / $stock" '>=' 2
 verdict 'perf script, times as fast as trace-cmd report' "$ours / $trace_cmd" '>=' 2

@@ -5,15 +5,17 @@
 
 static int put(FILE *fp, int width, const char *text, int len, const char *suffix)
 {
-	int printed = len;
+	int pad = width > len ? width - len : 0, total = pad + len;
+	char buf[128];
 
-	for (; printed < width; printed++)
-		putc_unlocked(' ', fp);
-	for (int i = 0; i < len; i++)
-		putc_unlocked(text[i], fp);
-	for (; *suffix; printed++)
-		putc_unlocked(*suffix++, fp);
-	return printed;
+	if (total + strlen(suffix) > sizeof(buf))
+		return fprintf(fp, "%*.*s%s", width, len, text, suffix);
+
+	memset(buf, ' ', pad);
+	memcpy(buf + pad, text, len);
+	while (*suffix)
+		buf[total++] = *suffix++;
+	return fwrite_unlocked(buf, 1, total, fp);
 }
 
 /* Write at least @digits digits so that they end at @pos, and return their start. */

@@ -49,7 +49,7 @@ if perf check feature -q libpython; then
 	for prefix in task= flag= prev_state=; do
 		check "Python, $prefix" "$expected" "$(states "$prefix" <<< "$text")"
 	done
-	check "Python, the meaning" "$(grep -c task=R+ <<< "$text")" "$(grep -c preempted <<< "$text")"
+	check "Python, the meaning" "$(script | grep -c state=R+)" "$(grep -c preempted <<< "$text")"
 fi
 
 check_match "trace" 'prev_state: R\+,' \
@@ -68,7 +68,7 @@ check "timechart shows a wait after each preemption" 1 \
 # With /proc and /sys out of sight, the file is all that perf has.
 elsewhere() {
 	unshare -m sh -c 'mount -t tmpfs none /sys/kernel && mount --bind /dev/null /proc/kallsyms &&
-		exec perf script -F trace "$@"' - "$@"
+		exec perf script -F trace:trace "$@"' - "$@"
 }
 
 symbol='call_site=[a-z_0-9.]+\+0x[0-9a-f]+/0x[0-9a-f]+ .* gfp_flags=GFP_'

@@ -262,7 +262,7 @@ static struct pfmt_value eval_names(struct pfmt_state *s, const struct pfmt_node
 			entry = entry->next;
 		if (entry && *entry->name)
 			return (struct pfmt_value) {
-				.mem = (const u8 *)entry->name, .size = strlen(entry->name) + 1,
+				.mem = (const u8 *)entry->name, .size = entry->len + 1,
 			};
 	}
 	for (; delimiter && entry && rest; entry = entry->next) {
@@ -270,7 +270,7 @@ static struct pfmt_value eval_names(struct pfmt_state *s, const struct pfmt_node
 			continue;
 		rest &= ~entry->value;
 		pfmt_text__puts(out, before);
-		pfmt_text__puts(out, entry->name);
+		pfmt_text__add(out, entry->name, entry->len);
 		before = delimiter;
 	}
 	if (rest || !delimiter) {

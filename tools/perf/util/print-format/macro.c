@@ -90,6 +90,7 @@ static struct pfmt_entry *parse_entries(struct pfmt_parser *p, const struct pfmt
 		*tail = pfmt_alloc(p, sizeof(**tail));
 		(*tail)->value = value->value.num;
 		(*tail)->name = (const char *)name->value.mem;
+		(*tail)->len = strlen((*tail)->name);
 		tail = &(*tail)->next;
 	}
 	pfmt_expect(p, ')');

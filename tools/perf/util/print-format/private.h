@@ -111,6 +111,7 @@ struct pfmt_entry {
 	struct pfmt_entry	*next;
 	u64			value;
 	const char		*name;
+	size_t			len;
 };
 
 struct pfmt_table {

@@ -10,8 +10,10 @@ static const char hex_digits[] = "0123456789abcdef";
 
 void pfmt_text__fill(struct pfmt_text *text, char c, int count)
 {
-	while (count-- > 0 && text->len < text->max)
-		text->buf[text->len++] = c;
+	size_t len = min((size_t)max(count, 0), text->max - text->len);
+
+	memset(text->buf + text->len, c, len);
+	text->len += len;
 }
 
 /* Pad what was added since @start to a width, which is negative to pad on the right. */
@@ -47,7 +49,8 @@ void pfmt_text__number(struct pfmt_text *text, u64 value, unsigned int base, int
 			value >>= base == 16 ? 4 : 3;
 		} while (value);
 	}
-	pfmt_text__fill(text, '0', digits - (end - pos));
+	if (digits > end - pos)
+		pfmt_text__fill(text, '0', digits - (end - pos));
 	pfmt_text__add(text, pos, end - pos);
 }
 

@@ -134,7 +134,7 @@ void tracepoint_text__fprintf(struct tep_event *event, int cpu, void *data, size
 	struct pfmt_text text = PFMT_TEXT(buf);
 
 	print(event, cpu, data, size, &text);
-	fwrite(buf, 1, text.len, fp);
+	fwrite_unlocked(buf, 1, text.len, fp);
 }
 
 char *tracepoint_text__strdup(struct tep_event *event, int cpu, void *data, size_t size)
