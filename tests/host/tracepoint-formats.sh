@@ -47,13 +47,14 @@ done
 
 # Four records for each format: zeros, ones, noise, and one that is cut short.
 for set in 4:android_*_3.4.0/events 8:android_*_4.4.88/events 8:debian; do
-	# shellcheck disable=SC2086
+	# shellcheck disable=SC2206
 	formats=(${set#*:}/*/*/format)
 	"$synthesize" little "${set%%:*}" random "${formats[@]}" >noise.data
 	for wording in kernel plugin; do
-		"$perf" script -i - -F event,trace --tracepoint-text=$wording <noise.data >text 2>errors
-		check "noise in ${formats[0]%%/*}, $wording wording" "0 $((4 * ${#formats[@]})) 0" \
-			"$? $(grep -acE '^ *[a-zA-Z0-9_-]+:\w+: ' text) $(grep -ac 'FAILED TO' text)"
+		"$perf" script -i - -F event,trace --tracepoint-text=$wording \
+			<noise.data >text 2>errors
+		check "noise in ${formats[0]%%/*}, $wording" "0 $((4 * ${#formats[@]})) 0" \
+			"$? $(grep -acE '^ *[^ :]+:\w+: ' text) $(grep -ac 'FAILED TO' text)"
 	done
 done
 

@@ -30,7 +30,7 @@
 
 #define must(call) ({ long result = (long)(call); if (result < 0) err(1, "%s", #call); result; })
 
-static char block[16 * PAGE] __attribute__((aligned(PAGE)));
+static _Alignas(PAGE) char block[16 * PAGE];
 
 static void put(const char *path, const char *text)
 {
@@ -153,7 +153,7 @@ static void timers(void)
 
 static void network(int family, int type)
 {
-	struct sockaddr_in v4 = { .sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	struct sockaddr_in v4 = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	struct sockaddr_in6 v6 = { .sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT };
 	struct sockaddr *address = family == AF_INET ? (void *)&v4 : (void *)&v6;
 	socklen_t size = family == AF_INET ? sizeof(v4) : sizeof(v6);

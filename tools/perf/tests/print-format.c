@@ -107,6 +107,7 @@ static int test__##name(struct test_suite *test __maybe_unused, int subtest __ma
 /* A print format, written as C. */
 #define F(text, ...)		{ .print_fmt = #__VA_ARGS__, .expected = text }
 #define OF(bytes, text, ...)	{ .print_fmt = #__VA_ARGS__, .expected = text, .array = bytes }
+#define RAW(text, source)	{ .print_fmt = source, .expected = text }
 #define BYTES(...)		{ __VA_ARGS__ }
 #define ALL_FIELDS		"i=-5 u=268435461 q=51628 a=[00 00 00 00 00 00 00 00 00 00 00 00 " \
 				"00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00] s=str"
@@ -120,21 +121,23 @@ EXAMPLES(expressions, &native,
 	F("4294967291 -1", "%lld %lld", 1 ? REC->i : 0u, (long long)~(u8)0),
 	F("4 8 28 64", "%zu %zu %zu %zu", sizeof(0x80000000), sizeof(2147483648), sizeof(REC->a),
 	  sizeof(struct page)),
-	F("ab -5 A", "%s %d %c", "a" "b", REC->i ?: 9, '\101'),
+	F("-5 A", "%d %c", REC->i ?: 9, '\101'),
+	RAW("ab", "\"%s\", \"a\" \"b\""),
 	F("ffd4000000326b00", "%p", ((struct page *)vmemmap_base) + (REC->q)),
 	OF(BYTES(1, 2, 3, 4), "3 403 201", "%d %x %x", REC->a[2], ((u16 *)REC->a)[1],
 	   __builtin_bswap16(0x102)),
 	F("-5", "%d", ({ typeof(REC->i) x = REC->i; int y = 3; x < y ? x : y; })),
-	F("12", "%d", ({ int x = 1; switch (REC->i) { case 1: x = 0; case -5: x += 1;
-			 default: x *= 6; break; case 2: x = 0; } x; })),
-	F("l5 odd", "%s", ({ const char *t = trace_seq_buffer_ptr(p); union role r;
-			     static const char *n[] = { "even", "odd" }; r.word = REC->u;
-			     trace_seq_printf(p, "l%u %s%c", r.level, n[r.level & 1], 0); t; })),
+	RAW("12", "\"%d\", ({ int x = 1; switch (REC->i) { case 1: x = 0; case -5: x += 1;\n"
+		  "default: x *= 6; break; case 2: x = 0; } x; })"),
+	RAW("l5 odd", "\"%s\", ({ const char *t = trace_seq_buffer_ptr(p); union role r;\n"
+		      "static const char *n[] = { \"even\", \"odd\" }; r.word = REC->u;\n"
+		      "trace_seq_printf(p, \"l%u %s%c\", r.level, n[r.level & 1], 0); t; })"),
 	F("A|C|0x10000000 two 0x7", "%s %s %s",
 	  __print_flags(REC->u, "|", { 1, "A" }, { 3, "AB" }, { 4, "C" }),
-	  __print_symbolic(REC->i + 7, { TWO, "two" }), __print_symbolic(7, { 0, NULL }, { 7, "x" })),
+	  __print_symbolic(REC->i + 7, { TWO, "two" }),
+	  __print_symbolic(7, { 0, NULL }, { 7, "x" })),
 	F("str 4 saved", "%s %u %s", __get_str(s), __get_dynamic_array_len(s), (char *)0x5000),
-	{ .print_fmt = "\"a \"%s\", b\", __get_str(s)", .expected = "a \"str\", b" })
+	RAW("a \"str\", b", "\"a \"%s\", b\", __get_str(s)"))
 
 EXAMPLES(conversions, &native,
 	F("0x0 0X1F 017 0 100%", "%#x %#X %#o %.0d 100%%", 0, 31, 15, 0),
@@ -150,8 +153,8 @@ EXAMPLES(conversions, &native,
 	OF(BYTES([10] = 255, 255, 127, 0, 0, 1), "::ffff:127.0.0.1", "%pI6c", REC->a),
 	OF(BYTES(10, 0, 0, 80, [23] = 1), "[::1]:80", "%pISpc", REC->a),
 	OF(BYTES(2, 0, 1, 0, 127, 0, 0, 1), "127.0.0.1:256", "%pISpc", REC->a),
-	OF(BYTES(0x2e, 0, 0, 0, 1), "1-3,5,32 01,0000002e 0x000000000000c9ac", "%*pbl %*pb %pad", 40,
-	   REC->a, 40, REC->a, &REC->q))
+	OF(BYTES(0x2e, 0, 0, 0, 1), "1-3,5,32 01,0000002e 0x000000000000c9ac",
+	   "%*pbl %*pb %pad", 40, REC->a, 40, REC->a, &REC->q))
 
 EXAMPLES(helpers, &native,
 	F("64 63333 WRITE_ZEROES", "%u %u %s", jiffies_to_msecs(19), jiffies_to_usecs(19),
@@ -162,9 +165,10 @@ EXAMPLES(helpers, &native,
 	   scsi_trace_parse_cdb(p, REC->a, 10)),
 	OF(BYTES(0x9e, 0x10, [13] = 32), "READ_CAPACITY_16 lba=0 alloc_len=32", "%s",
 	   scsi_trace_parse_cdb(p, REC->a, 16)),
-	OF(BYTES(0, 1, [8] = 7, 0, 0, 0x40), "slba=256, len=7, ctrl=0x4000, dsmgmt=0, reftag=0", "%s",
-	   nvme_trace_parse_nvm_cmd(p, 2, REC->a)),
-	F("{ DRDY DSC } 9{ ACTIVE IO } 0 ZERO_EXT", "%s %s %s%s", libata_trace_parse_status(p, 0x50),
+	OF(BYTES(0, 1, [8] = 7, 0, 0, 0x40), "slba=256, len=7, ctrl=0x4000, dsmgmt=0, reftag=0",
+	   "%s", nvme_trace_parse_nvm_cmd(p, 2, REC->a)),
+	F("{ DRDY DSC } 9{ ACTIVE IO } 0 ZERO_EXT", "%s %s %s%s",
+	  libata_trace_parse_status(p, 0x50),
 	  libata_trace_parse_qc_flags(p, 9), libata_trace_parse_eh_action(p, 0),
 	  libata_trace_parse_subcmd(p, 0x63, 6, 0)))
 
@@ -181,7 +185,7 @@ EXAMPLES(unknown, &bare,
 	F(ALL_FIELDS, "%n", &REC->i),
 	F(ALL_FIELDS, "%d %d", 1),
 	F(ALL_FIELDS, "%d", ({ REC->a[0] = 1; })),
-	F(ALL_FIELDS, "%d", ({ while (1) ; 1; })))
+	RAW(ALL_FIELDS, "\"%d\", ({ while (1) ; 1; })"))
 
 static const struct target foreign = { 4, true, FACTS };
 
@@ -245,7 +249,8 @@ static bool state_is(const char *format, u64 value, const char *expected)
 static int test__states(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static const char new[] = SWITCH(256, { 1, "S" }, { 2, "D" }, { 16, "X" }, { 128, "I" });
-	static const char old[] = SWITCH(2048, { 2, "D" }, { 64, "x" }, { 128, "K" }, { 1024, "N" });
+	static const char old[] = SWITCH(2048, { 2, "D" }, { 64, "x" }, { 128, "K" },
+					 { 1024, "N" });
 
 	TEST_ASSERT_VAL("running", state_is(new, 0, "R r"));
 	TEST_ASSERT_VAL("preempted", state_is(new, 256, "R+ rp") && state_is(old, 2048, "R+ rp"));

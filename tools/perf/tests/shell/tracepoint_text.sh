@@ -33,7 +33,8 @@ check_match "report by a field, beside cpu-clock" '% +sh\b' "$(report -s prev_co
 if perf check feature -q libpython; then
 	cat > "$dir/states.py" <<- 'EOF'
 	import os, sys
-	sys.path.append(os.environ["PERF_EXEC_PATH"] + "/scripts/python/Perf-Trace-Util/lib/Perf/Trace")
+	scripts = os.environ["PERF_EXEC_PATH"] + "/scripts/python"
+	sys.path.append(scripts + "/Perf-Trace-Util/lib/Perf/Trace")
 	from Core import *
 	from perf_trace_context import *
 
@@ -49,7 +50,8 @@ if perf check feature -q libpython; then
 	for prefix in task= flag= prev_state=; do
 		check "Python, $prefix" "$expected" "$(states "$prefix" <<< "$text")"
 	done
-	check "Python, the meaning" "$(script | grep -c state=R+)" "$(grep -c preempted <<< "$text")"
+	check "Python, the meaning" "$(script | grep -c state=R+)" \
+		"$(grep -c preempted <<< "$text")"
 fi
 
 check_match "trace" 'prev_state: R\+,' \
@@ -62,12 +64,14 @@ check_match "sched timehist" ' R\+ *$' "$(perf sched -i "$data" timehist --state
 check_match "sched map" '\(sh:[0-9]+ R\+\)' "$(perf sched -i "$data" map --state)"
 check_match "sched latency" '^ +sh:.* avg: +[0-9.]*[1-9]' "$(perf sched -i "$data" latency)"
 perf timechart -i "$data" -o "$dir/chart.svg"
+waits=$(grep -ci 'class="waiting"' "$dir/chart.svg")
 check "timechart shows a wait after each preemption" 1 \
-	$(($(grep -ciE 'class="waiting"' "$dir/chart.svg") >= $(script | grep -c 'comm=sh .*=R+') - 2))
+	$((waits >= $(script | grep -c 'prev_comm=sh .*=R+') - 2))
 
 # With /proc and /sys out of sight, the file is all that perf has.
 elsewhere() {
-	unshare -m sh -c 'mount -t tmpfs none /sys/kernel && mount --bind /dev/null /proc/kallsyms &&
+	unshare -m sh -c 'mount -t tmpfs none /sys/kernel &&
+		mount --bind /dev/null /proc/kallsyms &&
 		exec perf script -F trace:trace "$@"' - "$@"
 }
 

@@ -48,7 +48,8 @@ static struct pfmt_node *parse_array(struct pfmt_parser *p, const struct pfmt_ty
 			pfmt_fail(p, "array of variables");
 	}
 	return pfmt_node(p, (struct pfmt_node) {
-		.op = PFMT_OP_LIST, .type = pfmt_array_of(p, type, count * type->size), .args = items,
+		.op = PFMT_OP_LIST, .args = items,
+		.type = pfmt_array_of(p, type, count * type->size),
 	});
 }
 

@@ -84,7 +84,8 @@ static bool unit__load(struct unit *unit, struct btf *base)
 		const char *name = btf__name_by_offset(unit->btf, type->name_off);
 		u64 value;
 
-		if (*name && (btf_is_composite(type) || btf_is_any_enum(type) || btf_is_typedef(type)))
+		if (btf_is_typedef(type) ||
+		    (*name && (btf_is_composite(type) || btf_is_any_enum(type))))
 			hashmap__append(&unit->names, name, (long)id);
 		for (int i = 0; btf_is_any_enum(type) && i < btf_vlen(type); i++) {
 			name = enumerator(unit->btf, type, i, &value);
@@ -174,7 +175,8 @@ static bool encode_type(const struct btf *btf, u32 id, const char *name, struct 
 		pfmt_text__printf(out, "[%u]", btf_array(type)->nelems);
 		return encode_type(btf, btf_array(type)->type, "", out);
 	} else if (btf_is_composite(type) && type->name_off) {
-		pfmt_text__printf(out, "r%u:%s %s", type->size, btf_is_union(type) ? "union" : "struct",
+		pfmt_text__printf(out, "r%u:%s %s", type->size,
+				  btf_is_union(type) ? "union" : "struct",
 				  btf__name_by_offset(btf, type->name_off));
 	} else if (btf_is_composite(type)) {
 		pfmt_text__printf(out, "r%u:%s", type->size, name);

@@ -122,7 +122,9 @@ static struct pfmt_value eval_unary(struct pfmt_state *s, const struct pfmt_node
 		return truth(!is_true(a));
 	if (a.mem || !is_scalar(node->type))
 		return pfmt_unknown(s, node, &a);
-	return number(node->type, node->token == '-' ? -a.num : node->token == '~' ? ~a.num : a.num);
+	if (node->token == '-')
+		return number(node->type, -a.num);
+	return number(node->type, node->token == '~' ? ~a.num : a.num);
 }
 
 /* False for what C leaves undefined, where the kernel's result depends on its CPU. */

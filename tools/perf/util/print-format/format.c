@@ -113,7 +113,7 @@ static void compile_print_fmt(struct pfmt_parser *p, const char *text)
 	int attempts = 0;
 
 	while (*text == '"' && attempts < MAX_ATTEMPTS && (end = strchr(end + 1, '"'))) {
-		char after = end[1 + strspn(end + 1, " \n")];
+		char after = end[1 + strspn(end + 1, "\n ")];
 
 		if (after && after != ',')
 			continue;
@@ -246,8 +246,8 @@ bool pfmt_format__print_value(const struct pfmt_format *format, const char *name
 	return printed;
 }
 
-void pfmt_format__for_each_name(const struct pfmt_format *format,
-				void (*fn)(const struct pfmt_name *name, void *data), void *data)
+void pfmt_format__list_names(const struct pfmt_format *format,
+			     void (*fn)(const struct pfmt_name *name, void *data), void *data)
 {
 	for (const struct pfmt_table *table = format->tables; table; table = table->next) {
 		struct pfmt_name name = { .delimiter = table->delimiter, .name = table->none };

@@ -9,7 +9,7 @@
 /* (memory, length); the data is the separator. */
 bool pfmt_helper_hex(const struct pfmt_call *call, struct pfmt_text *out)
 {
-	int len = max((int)call->args[1].num, 0);
+	int len = max_t(int, call->args[1].num, 0);
 	const u8 *mem = pfmt_bytes(call->args[0], len);
 
 	if (mem)

@@ -35,11 +35,11 @@ struct pfmt_nvme_set {
 #define HEX(n, o, s)		FIELD(n, o, s, .mask = ~0ULL, .style = HEX)
 #define BITS(n, o, sh, m)	FIELD(n, o, 1, .shift = sh, .mask = m)
 #define NAMED(n, o, l)		FIELD(n, o, 1, .mask = 0xff, .labels = l)
-#define SECURITY(length)						\
-	FIELD("spsp0", 1, 1, .mask = 0xff, .style = BYTE),		\
-	FIELD("spsp1", 2, 1, .mask = 0xff, .style = BYTE),		\
-	FIELD("secp", 3, 1, .mask = 0xff, .style = BYTE), DEC(length, 4, 4)
-#define RESERVATION(action)	BITS(action, 0, 0, 7), BITS("iekey", 0, 3, 1)
+#define OCTET(n, o)		FIELD(n, o, 1, .mask = 0xff, .style = BYTE)
+
+#define SECURITY(length) \
+	PARAMETERS(OCTET("spsp0", 1), OCTET("spsp1", 2), OCTET("secp", 3), DEC(length, 4, 4))
+#define RESERVATION(action, last) PARAMETERS(BITS(action, 0, 0, 7), BITS("iekey", 0, 3, 1), last)
 
 const struct pfmt_nvme_set pfmt_nvme_admin = { "cdw10", {
 	{ 0x00, PARAMETERS(DEC("sqid", 0, 2)), HOST_ONLY },
@@ -82,10 +82,10 @@ static const struct pfmt_label zone_filters[] = {
 const struct pfmt_nvme_set pfmt_nvme_io = { "cdw10", {
 	{ 0x01, TRANSFER }, { 0x02, TRANSFER }, { 0x08, TRANSFER }, { 0x7d, TRANSFER },
 	{ 0x09, PARAMETERS(DEC("nr", 0, 4), DEC("attributes", 4, 4)) },
-	{ 0x0d, PARAMETERS(RESERVATION("rrega"), BITS("ptpl", 3, 6, 3)), HOST_ONLY },
+	{ 0x0d, RESERVATION("rrega", BITS("ptpl", 3, 6, 3)), HOST_ONLY },
 	{ 0x0e, PARAMETERS(DEC("numd", 0, 4), BITS("eds", 4, 0, 1)), HOST_ONLY },
-	{ 0x11, PARAMETERS(RESERVATION("racqa"), DEC("rtype", 1, 1)), HOST_ONLY },
-	{ 0x15, PARAMETERS(RESERVATION("rrela"), DEC("rtype", 1, 1)), HOST_ONLY },
+	{ 0x11, RESERVATION("racqa", DEC("rtype", 1, 1)), HOST_ONLY },
+	{ 0x15, RESERVATION("rrela", DEC("rtype", 1, 1)), HOST_ONLY },
 	{ 0x79, PARAMETERS(DEC("slba", 0, 8), NAMED("zsa", 12, zone_actions), DEC("all", 13, 1)) },
 	{ 0x7a, PARAMETERS(DEC("slba", 0, 8), DEC("numd", 8, 4), DEC("zra", 12, 1),
 			   NAMED("zrasf", 13, zone_filters), DEC("pr", 14, 1)) },
@@ -96,8 +96,8 @@ const struct pfmt_nvme_set pfmt_nvme_fabrics = { "specific", {
 	{ 0x01, PARAMETERS(DEC("recfmt", 0, 2), DEC("qid", 2, 2), DEC("sqsize", 4, 2),
 			   DEC("cattr", 6, 1), DEC("kato", 8, 4)) },
 	{ 0x04, PARAMETERS(DEC("attrib", 0, 1), HEX("ofst", 4, 4)) },
-	{ 0x05, PARAMETERS(SECURITY("tl")) },
-	{ 0x06, PARAMETERS(SECURITY("al")) },
+	{ 0x05, SECURITY("tl") },
+	{ 0x06, SECURITY("al") },
 } };
 
 static void print_parameter(const struct parameter *parameter, const u8 *bytes,
@@ -130,9 +130,9 @@ static bool print_command(const struct pfmt_call *call, bool is_target, struct p
 		pfmt_text__hex(out, bytes, COMMAND_BYTES, ' ');
 		return true;
 	}
-	for (const struct parameter *parameter = command->parameters; parameter->name; parameter++) {
-		pfmt_text__puts(out, parameter == command->parameters ? "" : ", ");
-		print_parameter(parameter, bytes, out);
+	for (size_t i = 0; command->parameters[i].name; i++) {
+		pfmt_text__puts(out, i ? ", " : "");
+		print_parameter(&command->parameters[i], bytes, out);
 	}
 	return true;
 }

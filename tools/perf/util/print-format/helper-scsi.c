@@ -11,16 +11,20 @@ struct parameter {
 struct layout {
 	/* Prefixed to the parameters. An action that is not listed has none. */
 	const struct pfmt_label	*actions;
-	struct parameter	parameters[5];
+	struct parameter	parameters[6];	/* the last has no name */
 };
 
 #define WHOLE(name, offset, size)	{ name, offset, size, 0, 8 * (size) }
 #define PART(name, offset, shift, bits)	{ name, offset, 1, shift, bits }
 #define PROTECT(offset)			PART("protect", offset, 5, 3)
 #define UNMAP(offset)			PART("unmap", offset, 3, 1)
-#define RW10				WHOLE("lba", 2, 4), WHOLE("txlen", 7, 2), PROTECT(1)
-#define RW16				WHOLE("lba", 2, 8), WHOLE("txlen", 10, 4), PROTECT(1)
-#define RW32	WHOLE("lba", 12, 8), WHOLE("txlen", 28, 4), PROTECT(10), WHOLE("ei_lbrt", 20, 4)
+
+/* An address, a length and the protection bits, with whatever follows them. */
+#define RW(lba_size, len_offset, len_size, ...) \
+	{ WHOLE("lba", 2, lba_size), WHOLE("txlen", len_offset, len_size), PROTECT(1), __VA_ARGS__ }
+#define RW32(...)							\
+	{ WHOLE("lba", 12, 8), WHOLE("txlen", 28, 4), PROTECT(10),	\
+	  WHOLE("ei_lbrt", 20, 4), __VA_ARGS__ }
 
 static const struct pfmt_label service_in[] = {
 	{ 0x10, "READ_CAPACITY_16" }, { 0x12, "GET_LBA_STATUS" }, {},
@@ -55,11 +59,11 @@ static const struct {
 	u8		opcodes[4];
 	struct layout	layout;
 } commands[] = {
-	{ { 0x28, 0x2a, 0x2f }, { NULL, { RW10 } } },
-	{ { 0x41 }, { NULL, { RW10, UNMAP(1) } } },
-	{ { 0xa8, 0xaa, 0xaf }, { NULL, { WHOLE("lba", 2, 4), WHOLE("txlen", 6, 4), PROTECT(1) } } },
-	{ { 0x88, 0x8a, 0x8f }, { NULL, { RW16 } } },
-	{ { 0x93 }, { NULL, { RW16, UNMAP(1) } } },
+	{ { 0x28, 0x2a, 0x2f }, { NULL, RW(4, 7, 2) } },
+	{ { 0x41 }, { NULL, RW(4, 7, 2, UNMAP(1)) } },
+	{ { 0xa8, 0xaa, 0xaf }, { NULL, RW(4, 6, 4) } },
+	{ { 0x88, 0x8a, 0x8f }, { NULL, RW(8, 10, 4) } },
+	{ { 0x93 }, { NULL, RW(8, 10, 4, UNMAP(1)) } },
 	{ { 0x9c }, { NULL, { WHOLE("lba", 2, 8), WHOLE("txlen", 12, 2),
 			      WHOLE("boundary_size", 10, 2) } } },
 	{ { 0x9e }, { service_in, { WHOLE("lba", 2, 8), WHOLE("alloc_len", 10, 4) } } },
@@ -84,15 +88,15 @@ static bool print_layout(const struct layout *layout, u32 action, const u8 *cdb,
 			return true;
 		separator = " ";
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(layout->parameters) && parameter->name; i++, parameter++) {
+	for (; parameter->name; parameter++) {
 		u64 value;
 
 		if (parameter->offset + parameter->size > len)
 			return false;
 		value = pfmt_read(cdb + parameter->offset, parameter->size, true);
 		pfmt_text__printf(out, "%s%s=", separator, parameter->name);
-		pfmt_text__number(out, pfmt_extend(value >> parameter->shift, parameter->bits, false),
-				  10, 0);
+		value = pfmt_extend(value >> parameter->shift, parameter->bits, false);
+		pfmt_text__number(out, value, 10, 0);
 		separator = " ";
 	}
 	return true;
@@ -101,8 +105,8 @@ static bool print_layout(const struct layout *layout, u32 action, const u8 *cdb,
 /* (CDB, length) */
 bool pfmt_helper_scsi_cdb(const struct pfmt_call *call, struct pfmt_text *out)
 {
-	static const struct layout rw32 = { long_actions, { RW32 } };
-	static const struct layout same32 = { long_actions, { RW32, UNMAP(10) } };
+	static const struct layout rw32 = { long_actions, RW32() };
+	static const struct layout same32 = { long_actions, RW32(UNMAP(10)) };
 	const u8 *cdb = pfmt_bytes(call->args[0], 6);
 	size_t len = pfmt_room(call->args[0]);
 	u32 word;

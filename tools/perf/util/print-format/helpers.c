@@ -182,18 +182,10 @@ static const struct pfmt_label xhci_rings[] = {
 #define TEXT(name, args, fn, ...)		{ name, args, fn, NULL, 0, __VA_ARGS__ }
 #define PLAIN					.data = NULL
 
-/* A built-in for int, long and long long. */
-#define BITS(name, fn)						\
-	NUMBER("__builtin_" name, "n", fn, -4, .data = BYTES(4)),	\
-	NUMBER("__builtin_" name "l", "n", fn, -4, .data = BYTES(0)),	\
-	NUMBER("__builtin_" name "ll", "n", fn, -4, .data = BYTES(8))
-
-/* Reading and swapping an integer of so many bits. */
-#define ENDIAN(bits)									\
-	NUMBER("__builtin_bswap" #bits, "n", swap, bits / 8, .data = BYTES(bits / 8)),	\
-	NUMBER("__fswab" #bits, "n", swap, bits / 8, .data = BYTES(bits / 8)),		\
-	NUMBER("__le" #bits "_to_cpup", "m", load_le, bits / 8, .data = BYTES(bits / 8)),	\
-	NUMBER("__be" #bits "_to_cpup", "m", load_be, bits / 8, .data = BYTES(bits / 8))
+/* Of an operand of so many bytes, or of a long. */
+#define BITS(name, fn, bytes)	NUMBER("__builtin_" name, "n", fn, -4, .data = BYTES(bytes))
+#define SWAP(name, bytes)	NUMBER(name, "n", swap, bytes, .data = BYTES(bytes))
+#define LOAD(name, fn, bytes)	NUMBER(name, "m", fn, bytes, .data = BYTES(bytes))
 
 #define JIFFIES(name, size, per_second)						\
 	NUMBER(name, "n", from_jiffies, size, .data = &(const unsigned int) { per_second },	\
@@ -202,11 +194,8 @@ static const struct pfmt_label xhci_rings[] = {
 #define ENUMERATOR(name, type, prefix) \
 	TEXT(name, "n", enumerator, .data = prefix, .fact_kind = "enum", .fact_name = type)
 
-#define NVME(driver, fn)							\
-	TEXT(driver "_trace_disk_name", "m", disk_name, PLAIN),			\
-	TEXT(driver "_trace_parse_admin_cmd", "nm", fn, .data = &pfmt_nvme_admin),	\
-	TEXT(driver "_trace_parse_nvm_cmd", "nm", fn, .data = &pfmt_nvme_io),	\
-	TEXT(driver "_trace_parse_fabrics_cmd", "nm", fn, .data = &pfmt_nvme_fabrics)
+#define NVME(driver, name, set) \
+	TEXT(#driver "_trace_parse_" name "_cmd", "nm", pfmt_helper_##driver##_command, .data = set)
 
 static const struct pfmt_helper helpers[] = {
 	TEXT("__print_hex", "mn", pfmt_helper_hex, .data = " "),
@@ -215,13 +204,31 @@ static const struct pfmt_helper helpers[] = {
 	TEXT("__print_hex_dump", "mnnnmnn", pfmt_helper_hex_dump, PLAIN),
 	TEXT("trace_print_bitmask_seq", "mn", pfmt_helper_bitmask, PLAIN),
 
-	BITS("ctz", trailing_zeros),
-	BITS("clz", leading_zeros),
-	BITS("ffs", first_set),
-	BITS("popcount", count_ones),
-	ENDIAN(16),
-	ENDIAN(32),
-	ENDIAN(64),
+	BITS("ctz", trailing_zeros, 4),
+	BITS("ctzl", trailing_zeros, 0),
+	BITS("ctzll", trailing_zeros, 8),
+	BITS("clz", leading_zeros, 4),
+	BITS("clzl", leading_zeros, 0),
+	BITS("clzll", leading_zeros, 8),
+	BITS("ffs", first_set, 4),
+	BITS("ffsl", first_set, 0),
+	BITS("ffsll", first_set, 8),
+	BITS("popcount", count_ones, 4),
+	BITS("popcountl", count_ones, 0),
+	BITS("popcountll", count_ones, 8),
+
+	SWAP("__builtin_bswap16", 2),
+	SWAP("__builtin_bswap32", 4),
+	SWAP("__builtin_bswap64", 8),
+	SWAP("__fswab16", 2),
+	SWAP("__fswab32", 4),
+	SWAP("__fswab64", 8),
+	LOAD("__le16_to_cpup", load_le, 2),
+	LOAD("__le32_to_cpup", load_le, 4),
+	LOAD("__le64_to_cpup", load_le, 8),
+	LOAD("__be16_to_cpup", load_be, 2),
+	LOAD("__be32_to_cpup", load_be, 4),
+	LOAD("__be64_to_cpup", load_be, 8),
 
 	JIFFIES("jiffies_to_msecs", 4, 1000),
 	JIFFIES("jiffies_to_usecs", 4, 1000000),
@@ -243,12 +250,19 @@ static const struct pfmt_helper helpers[] = {
 
 	TEXT("scsi_trace_parse_cdb", "mn", pfmt_helper_scsi_cdb, PLAIN),
 
-	NVME("nvme", pfmt_helper_nvme_command),
-	NVME("nvmet", pfmt_helper_nvmet_command),
+	NVME(nvme, "admin", &pfmt_nvme_admin),
+	NVME(nvme, "nvm", &pfmt_nvme_io),
+	NVME(nvme, "fabrics", &pfmt_nvme_fabrics),
+	NVME(nvmet, "admin", &pfmt_nvme_admin),
+	NVME(nvmet, "nvm", &pfmt_nvme_io),
+	NVME(nvmet, "fabrics", &pfmt_nvme_fabrics),
+	TEXT("nvme_trace_disk_name", "m", disk_name, PLAIN),
+	TEXT("nvmet_trace_disk_name", "m", disk_name, PLAIN),
 	TEXT("nvmet_trace_ctrl_id", "n", pfmt_helper_nvmet_controller, PLAIN),
 
 	TEXT("libata_trace_parse_status", "n", pfmt_helper_ata_bits, .data = pfmt_ata_status),
-	TEXT("libata_trace_parse_host_stat", "n", pfmt_helper_ata_bits, .data = pfmt_ata_host_status),
+	TEXT("libata_trace_parse_host_stat", "n", pfmt_helper_ata_bits,
+	     .data = pfmt_ata_host_status),
 	TEXT("libata_trace_parse_eh_action", "n", pfmt_helper_ata_mask, .data = pfmt_ata_actions),
 	TEXT("libata_trace_parse_eh_err_mask", "n", pfmt_helper_ata_mask, .data = pfmt_ata_errors),
 	TEXT("libata_trace_parse_qc_flags", "n", pfmt_helper_ata_mask,

@@ -203,5 +203,7 @@ void pfmt_kernel__save(struct pfmt_kernel *kernel, bool all_code, FILE *fp)
 		if (entry->pvalue && !strchr(entry->pvalue, '\n'))
 			fprintf(fp, "#%s=%s\n", (const char *)entry->pkey, (char *)entry->pvalue);
 	}
-	pfmt_symbols__save(all_code ? pfmt_kernel__symbols(kernel) : &kernel->symbols, all_code, fp);
+	if (all_code)
+		pfmt_kernel__symbols(kernel);
+	pfmt_symbols__save(&kernel->symbols, all_code, fp);
 }

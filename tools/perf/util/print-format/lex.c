@@ -49,7 +49,7 @@ static char next_char(const char **pos)
 			value = value * 8 + *c++ - '0';
 	} else if (*c == 'x') {
 		for (c++; *c && strchr(HEX_DIGITS, *c); c++)
-			value = (value & 15) * 16 + (is_digit(*c) ? *c - '0' : (*c | 0x20) - 'a' + 10);
+			value = (value & 15) * 16 + (*c & 15) + (is_digit(*c) ? 0 : 9);
 	} else {
 		letter = strchr(letters, *c);
 		value = letter ? codes[letter - letters] : *c;
@@ -152,8 +152,8 @@ static void lex_operator(struct pfmt_parser *p, const char *pos)
 			break;
 		}
 	}
-	if (*lex->next == '=' &&
-	    (token == PFMT_SHL || token == PFMT_SHR || (token < 256 && strchr("+-*/%&|^", token)))) {
+	if (*lex->next == '=' && (token == PFMT_SHL || token == PFMT_SHR ||
+				  (token < PFMT_NAME && strchr("+-*/%&|^", token)))) {
 		lex->number = token;
 		token = PFMT_UPDATE;
 		lex->next++;

@@ -50,10 +50,10 @@ static bool addresses_are_public(void)
 /* Read from the segment of /proc/kcore that has this type and, if it is memory, @addr. */
 static ssize_t read_kcore(u32 type, u64 addr, void *buf, size_t size)
 {
-	int fd = addresses_are_public() ? open("/proc/kcore", O_RDONLY) : -1;
-	ssize_t got = -1;
 	ElfW(Ehdr) header;
 	ElfW(Phdr) segment;
+	int fd = addresses_are_public() ? open("/proc/kcore", O_RDONLY) : -1;
+	ssize_t got = -1;
 
 	if (fd < 0)
 		return -1;

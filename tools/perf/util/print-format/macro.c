@@ -75,7 +75,8 @@ static struct pfmt_entry *parse_entries(struct pfmt_parser *p, const struct pfmt
 	bool ended = false;
 
 	while (pfmt_accept(p, ',') && pfmt_accept(p, '{')) {
-		struct pfmt_node *value = pfmt_parse_list(p, '}'), *name = value ? value->next : NULL;
+		struct pfmt_node *value = pfmt_parse_list(p, '}');
+		struct pfmt_node *name = value ? value->next : NULL;
 
 		ended |= !name || pfmt_is_number(name);
 		if (ended)

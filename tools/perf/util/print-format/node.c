@@ -177,8 +177,8 @@ struct pfmt_node *pfmt_binary(struct pfmt_parser *p, int token, struct pfmt_node
 			      struct pfmt_node *b)
 {
 	struct pfmt_node node = {
-		.op = PFMT_OP_BINARY, .token = token, .type = pfmt_int_type(4, true), .a = a, .b = b,
-		.foreign = a->foreign || b->foreign,
+		.op = PFMT_OP_BINARY, .token = token, .type = pfmt_int_type(4, true),
+		.a = a, .b = b, .foreign = a->foreign || b->foreign,
 	};
 	const struct pfmt_type *type;
 

@@ -160,7 +160,8 @@ static struct pfmt_node *parse_sizeof(struct pfmt_parser *p)
 
 	p->format->needs = needs;
 	if (!size && type->kind != PFMT_VOID)
-		return pfmt_missing(p, PFMT_GAP_TYPE, pfmt_join(p, "sizeof(", type->name ?: "?", ")"));
+		return pfmt_missing(p, PFMT_GAP_TYPE,
+				    pfmt_join(p, "sizeof(", type->name ?: "?", ")"));
 	return pfmt_number(p, pfmt_int_type(p->format->long_size, false), size);
 }
 

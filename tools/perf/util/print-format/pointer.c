@@ -255,8 +255,9 @@ bool pfmt_print_pointer(struct pfmt_state *s, const struct pfmt_piece *piece,
 
 	/* Never hashed: the record has the address anyway. */
 	if (!*ext || strchr(PLAIN, *ext)) {
-		pfmt_text__number(out, addr, 16,
-				  !has_width ? 2 * (int)s->format->long_size : piece->zeros ? *width : 0);
+		int digits = has_width ? piece->zeros * *width : 2 * (int)s->format->long_size;
+
+		pfmt_text__number(out, addr, 16, digits);
 		return !value.mem;
 	}
 	if (strchr(SYMBOLIC, *ext)) {

@@ -27,8 +27,8 @@ static const struct {
 };
 
 static const char qualifiers[] = " const volatile static register __user __force __rcu __iomem ";
-static const char keywords[] = " void bool _Bool char short int long signed unsigned "
-			       "struct union enum typeof __typeof__ __typeof ";
+static const char keywords[] =
+	" void bool _Bool char short int long signed unsigned struct union enum typeof __typeof__ ";
 
 static bool at_one_of(struct pfmt_parser *p, const char *words)
 {
@@ -46,9 +46,14 @@ static bool at_one_of(struct pfmt_parser *p, const char *words)
 const struct pfmt_type *pfmt_int_type(unsigned int size, bool is_signed)
 {
 	static const struct pfmt_type types[][2] = {
-#define BOTH(n) { { .kind = PFMT_INT, .size = n }, { .kind = PFMT_INT, .size = n, .is_signed = true } }
-		BOTH(1), BOTH(2), BOTH(4), BOTH(8),
-#undef BOTH
+		{ { .kind = PFMT_INT, .size = 1 },
+		  { .kind = PFMT_INT, .size = 1, .is_signed = true } },
+		{ { .kind = PFMT_INT, .size = 2 },
+		  { .kind = PFMT_INT, .size = 2, .is_signed = true } },
+		{ { .kind = PFMT_INT, .size = 4 },
+		  { .kind = PFMT_INT, .size = 4, .is_signed = true } },
+		{ { .kind = PFMT_INT, .size = 8 },
+		  { .kind = PFMT_INT, .size = 8, .is_signed = true } },
 	};
 
 	return pfmt_is_int_size(size) ? &types[__builtin_ctz(size)][is_signed] : &pfmt_unknown_type;
@@ -286,7 +291,7 @@ const struct pfmt_type *pfmt_parse_base_type(struct pfmt_parser *p)
 		type = &bool_type;
 	else if (at_one_of(p, " struct union enum "))
 		type = parse_tagged(p);
-	else if (at_one_of(p, " typeof __typeof__ __typeof "))
+	else if (at_one_of(p, " typeof __typeof__ "))
 		type = parse_typeof(p);
 	else if (at_one_of(p, keywords))
 		type = parse_integer(p);

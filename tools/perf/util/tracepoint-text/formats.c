@@ -69,7 +69,7 @@ static struct formats *add_formats(struct tep_handle *tep, bool live)
 		return NULL;
 
 	formats->kernel = live ? pfmt_kernel__new_live() :
-				 pfmt_kernel__new(tep_get_long_size(tep), tep_is_file_bigendian(tep));
+			  pfmt_kernel__new(tep_get_long_size(tep), tep_is_file_bigendian(tep));
 	if (!formats->kernel) {
 		free(formats);
 		return NULL;

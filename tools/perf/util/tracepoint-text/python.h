@@ -31,9 +31,10 @@ static inline PyObject *tracepoint_text__to_python(struct evsel *evsel, struct p
 static inline PyObject *task_state__to_python(const struct tep_event *event, u64 prev_state)
 {
 	struct task_state state = task_state__decode(event, prev_state);
+	PyObject *text = PyUnicode_DecodeUTF8(state.text, strlen(state.text), "replace");
 
 	return Py_BuildValue("{sNsNsNsNsNsN}",
-			     "text", PyUnicode_DecodeUTF8(state.text, strlen(state.text), "replace"),
+			     "text", text,
 			     "runnable", PyBool_FromLong(state.runnable),
 			     "preempted", PyBool_FromLong(state.preempted),
 			     "iowait", PyBool_FromLong(state.iowait),

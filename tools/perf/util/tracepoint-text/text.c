@@ -13,7 +13,8 @@ static bool plugin_wording;
 int tracepoint_text__config(const char *value)
 {
 	if (!value || (strcmp(value, "kernel") && strcmp(value, "plugin"))) {
-		pr_err("The tracepoint text is \"kernel\" or \"plugin\", not \"%s\"\n", value ?: "");
+		pr_err("The tracepoint text is \"kernel\" or \"plugin\", not \"%s\"\n",
+		       value ?: "");
 		return -1;
 	}
 	plugin_wording = !strcmp(value, "plugin");
