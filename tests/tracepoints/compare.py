@@ -111,7 +111,7 @@ def main() -> None:
     trace, program, data = sys.argv[1:]
     kernel = parse(KERNEL_HEAD, Path(trace).read_bytes())
     perf = parse(PERF_HEAD, subprocess.check_output(
-        [program, "script", "-f", "-i", data, "-F", "sw:", "-F",
+        [program, "script", "-f", "-i", data, "-F",
          "trace:cpu,time,event,trace"]))
     for event in sorted(kernel):
         print(verdict(event, kernel[event], perf[event]))

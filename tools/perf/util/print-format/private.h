@@ -58,7 +58,7 @@ struct pfmt_value {
 	u64		num;
 	const u8	*mem;
 	u32		size;
-	bool		unknown;
+	u32		unknown;	/* not a bool: padding makes copies stall */
 };
 
 struct pfmt_field {
