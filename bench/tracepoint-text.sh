@@ -41,5 +41,5 @@ ours=$(rate 'perf script' "$OUT/bin/perf" "${script[@]}" 2>&3)
 stock=$(rate 'stock perf script' "$BUILD/stock/bin/perf" "${script[@]}" 2>&3)
 trace_cmd=$(rate 'trace-cmd report' trace-cmd report -i plain.dat 2>&3)
 
-verdict 'perf script, times as fast as stock perf' "$ours / $stock" '>=' 2
-verdict 'perf script, times as fast as trace-cmd report' "$ours / $trace_cmd" '>=' 2
+verdict "perf script's time for a record, over stock perf's" "$stock / $ours" '<=' 0.5
+verdict "perf script's time for a record, over trace-cmd's" "$trace_cmd / $ours" '<=' 0.5
