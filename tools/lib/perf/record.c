@@ -68,7 +68,7 @@ static size_t words_for(u64 bits)
 int perf_read_format__parse(struct perf_read_format *read, __u64 format, const void *data,
 			    size_t size)
 {
-	struct cursor c = { .pos = data, .left = min(size, (size_t)INT_MAX) };
+	struct cursor c = { .pos = data, .left = min_t(size_t, size, INT_MAX) };
 
 	if (format >= PERF_FORMAT_MAX)
 		return -EOPNOTSUPP;
@@ -233,7 +233,8 @@ static size_t known_body_size(const union perf_event *event)
 		return size > start ? start + strnlen((char *)event + start, size - start) + 1 : 0;
 	case PERF_RECORD_TEXT_POKE:
 		start = offsetof(struct perf_record_text_poke_event, bytes);
-		return size >= start ? start + event->text_poke.old_len + event->text_poke.new_len : 0;
+		return size >= start ? start + event->text_poke.old_len + event->text_poke.new_len :
+				       0;
 	default:
 		return 0;
 	}
@@ -312,7 +313,8 @@ int __perf_evsel__parse_record(const struct perf_evsel *evsel,
 	u64 type = perf_evsel__written_fields(evsel);
 
 	if (record->type == PERF_RECORD_SAMPLE) {
-		f->present = flags & PERF_PARSE__FIXED_ONLY ? type & PERF_SAMPLE_FIXED_FIELDS : type;
+		f->present = flags & PERF_PARSE__FIXED_ONLY ? type & PERF_SAMPLE_FIXED_FIELDS :
+							      type;
 		take(&c, 1, sizeof(*record));
 		if (type & PERF_SAMPLE_IDENTIFIER)
 			f->id = take_u64(&c);
@@ -385,7 +387,8 @@ static int parse_whole(const struct perf_evsel *evsel, const struct perf_event_h
 		return err;
 
 	if (record->type == PERF_RECORD_READ) {
-		struct cursor c = { .pos = record, .left = perf_evsel__trailer_offset(evsel, record) };
+		struct cursor c = { .pos = record,
+				    .left = perf_evsel__trailer_offset(evsel, record) };
 
 		take(&c, 1, sizeof(*record));
 		split_word(take_u64(&c), false, &f->pid, &f->tid);

@@ -28,13 +28,14 @@ static u64 record_id(const struct perf_evsel *layout, const struct perf_event_he
 	if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
 		return 0;
 
+	if (record->type != PERF_RECORD_SAMPLE && !layout->attr.sample_id_all)
+		return 0;
+
 	if (record->type == PERF_RECORD_SAMPLE) {
 		pos = 1;
 		if (!(type & PERF_SAMPLE_IDENTIFIER))
 			pos += !!(type & PERF_SAMPLE_IP) + !!(type & PERF_SAMPLE_TID) +
 			       !!(type & PERF_SAMPLE_TIME) + !!(type & PERF_SAMPLE_ADDR);
-	} else if (!layout->attr.sample_id_all) {
-		return 0;
 	} else {
 		/* Other events' trailers differ in length, but end like this one. */
 		pos = perf_evsel__trailer_offset(layout, record) / sizeof(u64);

@@ -119,8 +119,8 @@ static void put_stack(struct converter *c, struct evsel *evsel, struct perf_samp
 	struct callchain_cursor *cursor = get_tls_callchain_cursor();
 	struct callchain_cursor_node *node;
 
-	if (!sample->callchain ||
-	    thread__resolve_callchain(thread, cursor, evsel, sample, NULL, NULL, PERF_MAX_STACK_DEPTH))
+	if (!sample->callchain || thread__resolve_callchain(thread, cursor, evsel, sample, NULL,
+							    NULL, PERF_MAX_STACK_DEPTH))
 		return;
 
 	callchain_cursor_commit(cursor);
@@ -274,7 +274,8 @@ int perf_data__to_trace_event(const char *input, const char *output,
 	struct spans *spans;
 	int err;
 
-	if (replay__make_rereadable(&input) || output_file__open(&file, output, &input, 1, opts->force))
+	if (replay__make_rereadable(&input) ||
+	    output_file__open(&file, output, &input, 1, opts->force))
 		return -1;
 
 	replay__init(&c.replay);

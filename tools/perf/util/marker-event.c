@@ -42,9 +42,9 @@ const char *evsel__marker_open_error(const struct evsel *evsel, int err)
 		return NULL;
 
 	if (err == ENOENT && !is_event_supported(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_MARKER))
-		return "The marker event is not supported: this kernel lacks the perf marker patches.";
+		return "No marker event: this kernel lacks the perf marker patches.";
 	if (err == EINVAL && evsel->core.attr.freq)
-		return "Markers cannot be sampled by frequency. Use marker/period=N/ to keep every Nth.";
+		return "Markers cannot be sampled by frequency; marker/period=N/ keeps every Nth.";
 
 	return NULL;
 }

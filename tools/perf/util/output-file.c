@@ -91,7 +91,8 @@ int output_file__close(struct output_file *file, int err)
 	bool failed = fflush(file->fp) || ferror(file->fp);
 	int why = errno;
 
-	if (fclose(file->fp) || (!failed && !err && file->partial && rename(file->partial, file->path))) {
+	if (fclose(file->fp) ||
+	    (!failed && !err && file->partial && rename(file->partial, file->path))) {
 		why = failed ? why : errno;
 		failed = true;
 	}

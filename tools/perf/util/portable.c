@@ -96,8 +96,9 @@ union perf_event *portable__filter(struct portable *portable, union perf_event *
 
 	switch (event->header.type) {
 	case PERF_RECORD_HEADER_FEATURE:
-		return event->feat.feat_id == HEADER_EVENT_DESC ? strip_event_desc(portable, event) :
-								  event;
+		return event->feat.feat_id == HEADER_EVENT_DESC ?
+			       strip_event_desc(portable, event) :
+			       event;
 	case PERF_RECORD_COUNTER_READ:
 		portable->counter_reads++;
 		return NULL;

@@ -85,7 +85,8 @@ int replay__open(struct replay *replay, const char *path, bool force)
 {
 	struct perf_session *session;
 
-	replay->data = (struct perf_data) { .path = path, .mode = PERF_DATA_MODE_READ, .force = force };
+	replay->data =
+		(struct perf_data){ .path = path, .mode = PERF_DATA_MODE_READ, .force = force };
 	session = perf_session__new(&replay->data, &replay->tool);
 	if (IS_ERR(session))
 		return PTR_ERR(session);

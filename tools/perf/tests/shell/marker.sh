@@ -49,7 +49,8 @@ test_family_in_pipe() {
 
 	lines=$(perf record "${quick[@]}" -o - -e marker "${workload[@]}" family |
 		perf script -i - -F tid,marker)
-	check "Threads and children" $'main\na thread\na child' "$(grep -oP 'from \K.*' <<< "$lines")"
+	check "Threads and children" $'main\na thread\na child' \
+		"$(grep -oP 'from \K.*' <<< "$lines")"
 	check "Their ids" 3 "$(awk '{ print $1 }' <<< "$lines" | sort -u | wc -l)"
 }
 

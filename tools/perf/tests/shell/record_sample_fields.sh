@@ -106,7 +106,8 @@ test_modes() {
 
 	record -m 1 -e marker/sample=raw/ -e page-faults -r 1 -- perf test -w markers 5000
 	check "Lost samples go to their event" 5000 \
-		"$(report --stats | sed -n '/^marker/,/^page/s/.*SAMPLES\? events: *\([0-9]*\).*/\1/p' |
+		"$(report --stats |
+		   sed -n '/^marker/,/^page/s/.*SAMPLES\? events: *\([0-9]*\).*/\1/p' |
 		   awk '{ sum += $1 } END { print sum }')"
 }
 

@@ -28,7 +28,8 @@ test_attribution() {
 		record "${events[@]}" -- "${scene[@]}" overlap $bytes
 		check "Samples go to their thread's span ($bytes)" "$all_pairs" "$(pairs)"
 		check "Counts, and no warning ($bytes)" "$all_counts" "$(counts 2>&1)"
-		check "Markers are in time order ($bytes)" '' "$(script --ns -F time 2>&1 | sort -cn 2>&1)"
+		check "Markers are in time order ($bytes)" '' \
+			"$(script --ns -F time 2>&1 | sort -cn 2>&1)"
 	done
 
 	check_match "The table nests" '^    left +20( +[0-9.]+ [mun]?s *){5}$' "$(report --spans)"
@@ -37,10 +38,12 @@ test_attribution() {
 		"$(counts --span outer --slower-than p99 | xargs -n 1 | grep outer | sort -r | xargs)"
 	check_match "Its samples" spin_slow "$(pairs --span left --slower-than p99)"
 	check "--slower-than a time" 'span,count' "$(counts --slower-than 1000s)"
-	check "perf script" '<right>' "$(script -F +span --span right | grep -o '<[a-z/]*>' | sort -u)"
+	check "perf script" '<right>' \
+		"$(script -F +span --span right | grep -o '<[a-z/]*>' | sort -u)"
 	check "Durations are those of the markers" \
 		"$(script --ns -F time,event,marker --span right | tr -d .: |
-		   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 } END { printf "%.0f", sum }')" \
+		   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 }
+			END { printf "%.0f", sum }')" \
 		"$(report --spans -t , | awk -F, '$1 == "right" { print $3 }')"
 	check_fails "Unknown span" "No span is called 'wrong'" report --span wrong
 	check_fails "Bad limit" 'percentile such as p99' report --slower-than 5
@@ -99,7 +102,8 @@ test_flaws() {
 	record -m 1 "${events[@]}" -- sh -c 'kill -STOP $PPID; perf test -w spans; kill -CONT $PPID'
 	check_match "Lost records" 'Warning: [0-9]+ lost records' "$(report --spans 2>&1)"
 	check "And still none" '' \
-		"$(pairs 2> /dev/null | xargs -n 1 | grep -vF '[none]' | grep -vxFf <(xargs -n 1 <<< "$all_pairs"))"
+		"$(pairs 2> /dev/null | xargs -n 1 | grep -vF '[none]' |
+		   grep -vxFf <(xargs -n 1 <<< "$all_pairs"))"
 }
 
 test_buffers() {
@@ -122,16 +126,18 @@ test_buffers() {
 
 test_shell() {
 	record "${events[@]}" -- sh -c 'perf marker hello "%n" world
-		perf marker --span job -- sh -c "perf test -w spans overlap; exit 3"; perf marker $?'
+		perf marker --span job -- sh -c "perf test -w spans overlap; exit 3"
+		perf marker $?'
 	check "perf marker" $'hello %n world\n3' "$(script -F marker | grep -v '^\[\|^$')"
 	check "--span covers the command's tasks" \
-		'job/outer/left:spin_left job/outer/left:spin_slow job/right:spin_right job:spin_outside' \
+		"$(echo job/outer/left:spin_{left,slow} job/right:spin_right job:spin_outside)" \
 		"$(pairs)"
 
 	mkfifo "$dir/ctl" "$dir/ack"
 	record -e marker --control "fifo:$dir/ctl,$dir/ack" -- \
 		sh -c "echo marker from outside > $dir/ctl; read -r ack < $dir/ack"
-	check_match "--control" '^ *perf +[0-9]+ +[1-9][0-9.]*: .*marker.*: from outside' "$(script)"
+	check_match "--control" '^ *perf +[0-9]+ +[1-9][0-9.]*: .*marker.*: from outside' \
+		"$(script)"
 }
 
 test_trace() {
@@ -157,14 +163,14 @@ test_trace_event() {
 	record "${events[@]}" stat -e page-faults -I 5 -- \
 		sh -c "${scene[*]} overlap; ${scene[*]} kinds"
 	perf data convert -i "$data" --to-trace-event "$dir/json" 2> /dev/null
-	check "Trace Event JSON" "20 1 1 True True True [-9007199254740993]" \
+	check "Trace Event JSON" "20 1 1 3 [-9007199254740993]" \
 		"$(python3 - "$dir/json" <<- 'EOF'
 	import json, sys
 	events = json.load(open(sys.argv[1]), parse_constant=sys.exit)["traceEvents"]
 	def find(phase, name):
 	    return [e for e in events if e["ph"] == phase and e["name"].startswith(name)]
 	print(len(find("X", "left")), len(find("e", "handover")), len(find("X", '=a,"b"\n\x1b')),
-	      *(bool(find(*what)) for what in (("i", "spin_slow"), ("i", "text"), ("C", "page-"))),
+	      sum(bool(find(*x)) for x in (("i", "spin_slow"), ("i", "text"), ("C", "page-"))),
 	      [e["args"]["value"] for e in find("C", "int")])
 	EOF
 	)"

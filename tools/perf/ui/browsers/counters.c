@@ -61,7 +61,8 @@ static void selected_time(const struct window *window, char *buf, size_t size)
 	const struct counter_row *row = &offered->rows[window->row];
 	double part = (double)(row->last - row->first) / nr_columns(window);
 	int other = window->mark < 0 ? window->cursor : window->mark;
-	int len = timestamp__scnprintf_usec(row->first + part * min(window->cursor, other), buf, size);
+	int len = timestamp__scnprintf_usec(row->first + part * min(window->cursor, other), buf,
+					    size);
 
 	len += scnprintf(buf + len, size - len, ",");
 	timestamp__scnprintf_usec(row->first + part * (max(window->cursor, other) + 1), buf + len,
@@ -93,14 +94,16 @@ static unsigned int window__draw(struct ui_browser *browser)
 	write_line(browser, 0, line);
 
 	for (int y = 0; y < height; y++) {
-		counter_row__scnprintf_level(row, top * (height - y) / height, level, sizeof(level));
+		counter_row__scnprintf_level(row, top * (height - y) / height, level,
+					     sizeof(level));
 		scnprintf(line, sizeof(line), "%*s |", AXIS_WIDTH - 2, y % 4 ? "" : level);
 		write_line(browser, 1 + y, line);
 
 		ui_browser__gotorc(browser, 1 + y, AXIS_WIDTH);
 		for (int x = 0; x < columns; x++) {
-			ui_browser__set_color(browser, is_selected(window, x) ? HE_COLORSET_SELECTED :
-										HE_COLORSET_NORMAL);
+			ui_browser__set_color(browser, is_selected(window, x) ?
+							       HE_COLORSET_SELECTED :
+							       HE_COLORSET_NORMAL);
 			SLsmg_write_char(levels[x] * height > top * (height - y - 0.5) ? '#' : ' ');
 		}
 	}
@@ -112,7 +115,8 @@ static unsigned int window__draw(struct ui_browser *browser)
 
 	selected_time(window, time, sizeof(time));
 	counter_row__scnprintf_level(row, levels[window->cursor], level, sizeof(level));
-	scnprintf(line, sizeof(line), "%*sSelected: %s  At the cursor: %s", AXIS_WIDTH, "", time, level);
+	scnprintf(line, sizeof(line), "%*sSelected: %s  At the cursor: %s", AXIS_WIDTH, "", time,
+		  level);
 	write_line(browser, 2 + height, line);
 	return browser->rows;
 }

@@ -63,13 +63,14 @@ int counters__add_boundary_reads(struct evlist *counters, struct evlist *sampled
 		struct evsel *leader = evsel__leader(evsel);
 		int err;
 
-		if (counter__is_uncore(evsel) ||
-		    (evsel != evlist__last(counters) && evsel__leader(evsel__next(evsel)) == leader))
+		if (counter__is_uncore(evsel) || (evsel != evlist__last(counters) &&
+						  evsel__leader(evsel__next(evsel)) == leader))
 			continue;
 
 		err = add_member(leader, &evsel, PERF_COUNT_SW_MARKER, "at-marker");
 		if (!err && perf_event_paranoid_check(1))
-			err = add_member(leader, &evsel, PERF_COUNT_SW_CONTEXT_SWITCHES, "at-switch");
+			err = add_member(leader, &evsel, PERF_COUNT_SW_CONTEXT_SWITCHES,
+					 "at-switch");
 		if (err)
 			return err;
 	}

@@ -141,7 +141,8 @@ int perf_event__synthesize_counter_meta(const struct perf_tool *tool, struct evl
 		err = put_string(&w, id, PERF_EVENT_UPDATE__NAME, evsel__name(evsel));
 		if (!err && evsel__is_counter(evsel))
 			err = put_string(&w, id, PERF_EVENT_UPDATE__UNIT, evsel->unit) ?:
-			      put(&w, id, PERF_EVENT_UPDATE__SCALE, &evsel->scale, sizeof(double)) ?:
+			      put(&w, id, PERF_EVENT_UPDATE__SCALE, &evsel->scale,
+				  sizeof(evsel->scale)) ?:
 			      put_string(&w, id, PERF_EVENT_UPDATE__METRIC_ID, evsel->metric_id);
 		if (!err && evsel->snapshot)
 			err = put(&w, id, PERF_EVENT_UPDATE__SNAPSHOT, "", 0);

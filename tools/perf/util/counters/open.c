@@ -88,7 +88,8 @@ static int place_like(struct evlist *counters, struct evlist *sampled)
 		return -ENOMEM;
 
 	for (int i = 0; i < nr; i++)
-		perf_thread_map__set_pid(threads, i, perf_thread_map__pid(sampled->core.threads, i));
+		perf_thread_map__set_pid(threads, i,
+					 perf_thread_map__pid(sampled->core.threads, i));
 
 	counters->core.has_user_cpus = sampled->core.has_user_cpus;
 	perf_evlist__set_maps(&counters->core, sampled->core.user_requested_cpus, threads);
@@ -222,8 +223,9 @@ int counters__open(struct evlist *counters, const struct counter_setup *setup)
 		return 0;
 
 	if (!counter__is_uncore(evlist__first(counters))) {
-		err = setup->target == &setup->opts->target ? place_like(counters, setup->sampled) :
-							      evlist__create_maps(counters, setup->target);
+		err = setup->target == &setup->opts->target ?
+			      place_like(counters, setup->sampled) :
+			      evlist__create_maps(counters, setup->target);
 		if (err) {
 			pr_err("Cannot find the tasks or CPUs to count for: %m\n");
 			return err;
@@ -232,7 +234,8 @@ int counters__open(struct evlist *counters, const struct counter_setup *setup)
 
 	evlist__for_each_entry(counters, evsel) {
 		/* A cgroup before 'stat' is a target like any other. */
-		if (setup->target == &setup->opts->target && !counter__is_uncore(evsel) && !evsel->cgrp)
+		if (setup->target == &setup->opts->target && !counter__is_uncore(evsel) &&
+		    !evsel->cgrp)
 			evsel->cgrp = cgroup__get(evlist__first(setup->sampled)->cgrp);
 
 		err = counter__is_uncore(evsel) ? place_uncore(evsel) : 0;

@@ -7,16 +7,20 @@
 #include "util/counters/delta.h"
 #include "util/sample.h"
 
+static inline PyObject *counter__python_text(const char *text)
+{
+	return PyUnicode_DecodeUTF8(text, strlen(text), "backslashreplace");
+}
+
 static inline PyObject *counter_delta__to_python(const struct counter_delta *delta,
 						 const struct perf_sample *sample)
 {
 	struct evsel *evsel = delta->evsel;
-	const char *name = evsel__name(evsel), *unit = evsel->unit ?: "";
 	PyObject *dict;
 
 	dict = Py_BuildValue("{s:N,s:N,s:K,s:i,s:i,s:i,s:K,s:K,s:K,s:d,s:N,s:N}",
-			     "ev_name", PyUnicode_DecodeUTF8(name, strlen(name), "backslashreplace"),
-			     "unit", PyUnicode_DecodeUTF8(unit, strlen(unit), "backslashreplace"),
+			     "ev_name", counter__python_text(evsel__name(evsel)),
+			     "unit", counter__python_text(evsel->unit ?: ""),
 			     "time", (unsigned long long)sample->time,
 			     "cpu", (int)sample->cpu,
 			     "pid", (int)sample->pid,

@@ -34,7 +34,11 @@ struct counter_entry counter_read__entry(const struct counter_read *read, u64 id
 	struct perf_counts_values values;
 
 	perf_read_format__get(&read->values, idx, &values);
-	return (struct counter_entry) { values.id, values.lost, { values.val, values.ena, values.run } };
+	return (struct counter_entry) {
+		.id = values.id,
+		.lost = values.lost,
+		.values = { values.val, values.ena, values.run },
+	};
 }
 
 static void counter_read__dump(const struct counter_read *read, const struct perf_sample *sample,
@@ -42,7 +46,8 @@ static void counter_read__dump(const struct counter_read *read, const struct per
 {
 	struct counter_values first = counter_read__entry(read, 0).values;
 
-	printf("%s: %d/%d", read->base ? " (base)" : read->total ? " (total)" : "", sample->pid, sample->tid);
+	printf("%s: %d/%d", read->base ? " (base)" : read->total ? " (total)" : "",
+	       sample->pid, sample->tid);
 	if (sample->stream_id != -1ULL)
 		printf(" stream %" PRIu64, sample->stream_id);
 	printf(" enabled %" PRIu64 " running %" PRIu64 "\n", first.enabled, first.running);

@@ -193,7 +193,8 @@ int record_counters__open(struct record_counters *counters, struct perf_session 
 	const struct counter_setup setup = {
 		.sampled = evlist,
 		.opts = opts,
-		.target = target__none(&counters->opts.target) ? &opts->target : &counters->opts.target,
+		.target = target__none(&counters->opts.target) ? &opts->target :
+								 &counters->opts.target,
 		.interval_ns = (u64)counters->opts.interval_ms * NSEC_PER_MSEC,
 		.by_kernel = counters->by_kernel,
 	};

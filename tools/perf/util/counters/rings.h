@@ -18,7 +18,8 @@ typedef int (*counter_push_fn)(struct mmap *map, void *to, void *buf, size_t siz
 
 int counter_rings__map(struct counter_rings *rings, struct evlist *evlist, int comp_level);
 int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd);
-int counter_rings__push(struct counter_rings *rings, bool overwrite, void *to, counter_push_fn push);
+int counter_rings__push(struct counter_rings *rings, bool overwrite, void *to,
+			counter_push_fn push);
 void counter_rings__unmap(struct counter_rings *rings);
 
 #endif /* __PERF_COUNTERS_RINGS_H */

@@ -39,7 +39,8 @@ static bool is_instance(const struct counter_series *series, size_t row, struct 
 		return false;
 
 	for (; pos != evsel; pos = evsel__next(pos)) {
-		if (series->row_of[pos->core.idx] == row && pos->core.attr.type == evsel->core.attr.type)
+		if (series->row_of[pos->core.idx] == row &&
+		    pos->core.attr.type == evsel->core.attr.type)
 			return false;
 	}
 	return true;
@@ -103,7 +104,8 @@ static s32 view_key(enum counter_view view, const struct perf_sample *sample,
 		return sample->tid;
 	if (view == COUNTER_VIEW__CPU)
 		return sample->cpu;
-	if (view == COUNTER_VIEW__SOCKET && env && env->cpu && sample->cpu < (u32)env->nr_cpus_avail)
+	if (view == COUNTER_VIEW__SOCKET && env && env->cpu &&
+	    sample->cpu < (u32)env->nr_cpus_avail)
 		return env->cpu[sample->cpu].socket_id;
 	return -1;
 }

@@ -72,7 +72,8 @@ static void put_key(const struct table *table, s32 key)
 	char text[64] = "all";
 
 	if (key >= 0 && view == COUNTER_VIEW__THREAD) {
-		struct thread *thread = machine__find_thread(&table->session->machines.host, -1, key);
+		struct thread *thread =
+			machine__find_thread(&table->session->machines.host, -1, key);
 
 		scnprintf(text, sizeof(text), "%s-%d", thread ? thread__comm_str(thread) : "", key);
 		thread__put(thread);
@@ -189,7 +190,8 @@ int counter_series__fprintf_table(const struct counter_series *series,
 
 	put_header(&table);
 	for (; first < end; first = next) {
-		for (next = first; next < end && next->end == first->end && next->key == first->key;)
+		for (next = first;
+		     next < end && next->end == first->end && next->key == first->key;)
 			next++;
 		put_interval(&table, first, next, counts);
 	}

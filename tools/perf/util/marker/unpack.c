@@ -185,7 +185,8 @@ static int unpack(struct marker_unpacker *unpacker, struct evsel *evsel,
 	for (size_t pos = 0; !err && marker_batch__next(batch, &pos, &entry, &marker);) {
 		sample->time = min(entry.time + offset, time) ?: time;
 		sample->ip = entry.ip;
-		err = marker__synthesize(&marker, evsel, sample, event) ?: fn(event, sample->time, arg);
+		err = marker__synthesize(&marker, evsel, sample, event) ?:
+			      fn(event, sample->time, arg);
 	}
 	return err ?: 1;
 }

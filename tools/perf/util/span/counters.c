@@ -123,7 +123,8 @@ static int add_value(struct span_counters *counters, struct evsel *counter,
 
 	/* If it has been elsewhere or off the PMU unread, the open spans lack counts. */
 	if (value->value < one->count ||
-	    (all->last && (all->last != one || unseen - one->unseen + MAX_UNSEEN_NS > 2 * MAX_UNSEEN_NS)))
+	    (all->last &&
+	     (all->last != one || unseen - one->unseen + MAX_UNSEEN_NS > 2 * MAX_UNSEEN_NS)))
 		all->nr = 0;
 
 	all->count += value->value - one->count;
@@ -161,7 +162,8 @@ int span_counters__add_boundary(struct span_counters *counters, struct evsel *ev
 		struct evsel *counter = evlist__id2evsel_strict(evsel->evlist, value->id);
 
 		if (counter && evsel__is_counter(counter) && !counter__reads_boundaries(counter) &&
-		    add_value(counters, counter, value, sample, is_span ? &marker : NULL, switching))
+		    add_value(counters, counter, value, sample, is_span ? &marker : NULL,
+			      switching))
 			return -ENOMEM;
 	}
 	return 0;

@@ -103,7 +103,8 @@ static int explain_no_markers(struct evlist *evlist)
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel->core.attr.type == PERF_TYPE_SOFTWARE &&
 		    evsel->core.attr.config == PERF_COUNT_SW_MARKER &&
-		    evsel__require_fields(evsel, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
+		    evsel__require_fields(evsel,
+					  PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 					  "finding spans"))
 			return -EINVAL;
 	}
@@ -144,7 +145,8 @@ struct spans *spans__scan(const char *path, bool force, bool need_markers, bool 
 		spans__add_loss(scan.spans, max(scan.lost, scan.lost_samples));
 	err = err ?: spans__finish(scan.spans);
 	if (!err && counters)
-		err = span_counters__finish(&scan.counters, scan.replay.session->evlist, scan.spans);
+		err = span_counters__finish(&scan.counters, scan.replay.session->evlist,
+					    scan.spans);
 	span_counters__exit(&scan.counters);
 	replay__close(&scan.replay);
 	dump_trace = dumping;

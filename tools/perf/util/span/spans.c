@@ -444,7 +444,8 @@ const struct span *spans__find(const struct spans *spans, u32 tid, u64 time)
 void spans__fprintf_flaws(const struct spans *spans, FILE *fp)
 {
 	static const char *const texts[SPAN_FLAW__MAX] = {
-		[SPAN_FLAW__NO_BEGIN] = "span ends without a begin (did the recording start inside?)",
+		[SPAN_FLAW__NO_BEGIN] =
+			"span ends without a begin (did the recording start inside?)",
 		[SPAN_FLAW__NO_END] = "spans without an end, and so without a duration",
 		[SPAN_FLAW__INTERRUPTED] = "spans cut short where markers are missing",
 		[SPAN_FLAW__TOO_DEEP] = "spans nested too deeply, which count as their parent",

@@ -91,7 +91,8 @@ static void print_counters(const struct table *table, const struct span_node *no
 	for (size_t i = 0; i < table->spans->nr_columns; i++) {
 		const struct cell *cell = &table->cells[node->idx * table->spans->nr_columns + i];
 		const struct span_column *column = &table->spans->columns[i];
-		int width = table->separator ? 0 : max((int)strlen(column->title), MIN_COLUMN_WIDTH);
+		int width = table->separator ? 0 :
+					       max((int)strlen(column->title), MIN_COLUMN_WIDTH);
 		double divisor = column->estimate ? (double)cell->ns / NSEC_PER_SEC : cell->nr;
 
 		fputs(table->separator ?: "  ", table->fp);

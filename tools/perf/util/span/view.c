@@ -27,7 +27,10 @@ static int slowness__parse(struct slowness *slowness, const char *text)
 		const char *name;
 		u64 ns;
 	} units[] = {
-		{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC },
+		{ "ns", 1 },
+		{ "us", NSEC_PER_USEC },
+		{ "ms", NSEC_PER_MSEC },
+		{ "s", NSEC_PER_SEC },
 	};
 	const char *number;
 	double value;

@@ -220,9 +220,10 @@ static void assign_tags(struct evlist *evlist, const struct record_opts *opts, b
 			continue;
 
 		/* An uncore event can move to another CPU. */
-		evsel->tag_per_cpu = (ring_order || (compacts && attr->sample_type & PERF_SAMPLE_CPU)) &&
-				     nr - 1 <= spare && !evsel->core.requires_cpu &&
-				     !perf_cpu_map__has_any_cpu_or_is_empty(evsel->core.cpus);
+		evsel->tag_per_cpu =
+			(ring_order || (compacts && attr->sample_type & PERF_SAMPLE_CPU)) &&
+			nr - 1 <= spare && !evsel->core.requires_cpu &&
+			!perf_cpu_map__has_any_cpu_or_is_empty(evsel->core.cpus);
 		if (!evsel->tag_per_cpu)
 			nr = 1;
 		spare -= nr - 1;
@@ -232,7 +233,8 @@ static void assign_tags(struct evlist *evlist, const struct record_opts *opts, b
 
 		for (int i = 0; i < nr; i++) {
 			info.tag = tag++;
-			info.cpu = evsel->tag_per_cpu ? perf_cpu_map__cpu(evsel->core.cpus, i).cpu : -1;
+			info.cpu = evsel->tag_per_cpu ? perf_cpu_map__cpu(evsel->core.cpus, i).cpu :
+							-1;
 			if (info.implied || evsel->tag_per_cpu)
 				perf_evlist__add_tag_info(&evlist->core, &info, sizeof(info));
 		}

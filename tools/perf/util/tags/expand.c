@@ -215,10 +215,12 @@ static union perf_event *expand_record(struct record_expander *expander, union p
 		return ERR_PTR(-EFAULT);
 	if (!(fields.present & PERF_SAMPLE_ID) && writer && writer->ids)
 		fields.id = writer->id[0];
-	expander->order_key = perf_evlist__order_key(expander->written, &event->header, fields.time);
+	expander->order_key =
+		perf_evlist__order_key(expander->written, &event->header, fields.time);
 	fields.time = expander->order_key;
 
-	if (perf_record__relayout(layout, &event->header, &fields, type, &expander->record->header)) {
+	if (perf_record__relayout(layout, &event->header, &fields, type,
+				  &expander->record->header)) {
 		expander->too_large++;
 		return NULL;
 	}
@@ -232,7 +234,8 @@ union perf_event *record_expander__process(struct record_expander *expander,
 	expander->order_key = 0;
 
 	if (perf_event__is_tag_info(event))
-		return ERR_PTR(perf_evlist__add_tag_info(expander->written, (void *)event->feat.data,
+		return ERR_PTR(perf_evlist__add_tag_info(expander->written,
+							 (void *)event->feat.data,
 							 event->header.size - sizeof(event->feat)));
 
 	if (event->header.type == PERF_RECORD_HEADER_ATTR) {

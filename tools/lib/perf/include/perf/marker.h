@@ -291,7 +291,8 @@ static inline void perf_marker__send(struct perf_marker__buffer *buffer, uint32_
 {
 	uint32_t used = __atomic_load_n(&buffer->used, __ATOMIC_ACQUIRE);
 
-	if (!perf_marker__enabled() || !(used || ((buffer->flags ^ flags) & PERF_MARKER_BATCH_OPEN)))
+	if (!perf_marker__enabled() ||
+	    !(used || ((buffer->flags ^ flags) & PERF_MARKER_BATCH_OPEN)))
 		return;
 
 	buffer->batch.flags = flags;
@@ -511,8 +512,10 @@ int perf_marker__vprintf(char *text, const char *format, va_list args, uintptr_t
 	if (ret < 0)
 		ret = -errno;
 	else
-		ret = perf_marker__emit(PERF_MARKER_TYPE_STRING, text, ret < PERF_MARKER_MAX_SIZE ?
-					(size_t)ret + 1 : perf_marker__cut(text, PERF_MARKER_MAX_SIZE),
+		ret = perf_marker__emit(PERF_MARKER_TYPE_STRING, text,
+					ret < PERF_MARKER_MAX_SIZE ?
+						(size_t)ret + 1 :
+						perf_marker__cut(text, PERF_MARKER_MAX_SIZE),
 					ip);
 	errno = saved_errno;
 	return ret;
