@@ -15,6 +15,7 @@
 #include "marker-cost-lttng.h"
 
 char message[32] = "a message of 31 letters and NUL";
+size_t message_size = sizeof(message);
 static int fd, user_event_enabled;
 static struct user_reg user_event = {
 	.size = sizeof(user_event),
@@ -37,6 +38,7 @@ static struct iovec user_event_data[] = {
 
 WAY(nothing, (void)0)
 WAY(perf_marker, perf_marker(PERF_MARKER_TYPE_STRING, message, sizeof(message)))
+WAY(any_size, perf_marker(PERF_MARKER_TYPE_STRING, message, message_size))
 WAY(perf_printf, perf_printf("%s", message))
 WAY(trace_marker, (void)!write(fd, message, sizeof(message)))
 WAY(user_events, (void)(user_event_enabled && writev(fd, user_event_data, 2)))
@@ -73,6 +75,7 @@ int main(int argc, char **argv)
 		{ "perf_printf", perf_printf_loop }, { "trace_marker", trace_marker_loop },
 		{ "user_events", user_events_loop }, { "usdt", usdt_loop },
 		{ "lttng", lttng_loop }, { "tracef", tracef_loop },
+		{ "buffered_any", any_size_loop },
 	};
 	struct sched_param first = { .sched_priority = 50 };
 	long count = argc == 3 ? atol(argv[2]) : 0;
@@ -84,7 +87,7 @@ int main(int argc, char **argv)
 		register_user_event();
 	if (!strcmp(argv[1], "trace_marker"))
 		fd = open("/sys/kernel/tracing/trace_marker", O_WRONLY);
-	if (!strcmp(argv[1], "buffered"))
+	if (!strncmp(argv[1], "buffered", strlen("buffered")))
 		perf_marker_buffer(PERF_MARKER_MAX_SIZE);
 
 	/* Keep the readers off the CPU: this is about the emitter. */

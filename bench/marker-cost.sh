@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What a 32-byte message costs its emitter, beside the other tracers.
+# For buffered_any, the compiler does not know the size.
 
 COUNT=10000
 TEXT='a message of 31 letters'
@@ -26,11 +27,12 @@ in_guest()
 	cp marker-cost $program
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	echo 0 >$TRACING/tracing_on
-	for way in perf_marker perf_printf buffered trace_marker user_events usdt lttng tracef; do
+	for way in perf_marker perf_printf buffered{,_any} trace_marker user_events usdt \
+		lttng tracef; do
 		off[$way]=$($program $way $COUNT)
 	done
 
-	for way in perf_printf buffered perf_marker; do
+	for way in perf_printf buffered{,_any} perf_marker; do
 		with_perf $way marker
 	done
 	perf script -D -i /tmp/perf.data | grep -m 1 -o '\[0x[0-9a-f]*\]: PERF_RECORD_SAMPLE' >size
@@ -38,7 +40,7 @@ in_guest()
 	echo 4096 >$TRACING/buffer_size_kb
 	echo 1 >$TRACING/tracing_on
 	measure trace_marker env
-	grep -c "$TEXT" $TRACING/trace
+	grep -o "$TEXT" $TRACING/trace | wc -l
 
 	with_perf user_events user_events:bench
 

@@ -149,7 +149,7 @@ test_trace() {
 	fi
 	check "perf trace shows markers" 11 "$(grep -c 'marker[:u]*(.*)$' <<< "$lines")"
 	check "And only the prctl that maps the page" 1 \
-		"$(grep 'prctl(' <<< "$lines" | grep -vc _NAME)"
+		"$(grep -c ' prctl(' <<< "$lines")"
 	check "Buffered ones too" 11 \
 		"$(perf trace "${scene[@]}" kinds 4096 2>&1 | grep -c 'marker[:u]*(.*)$')"
 }

@@ -91,6 +91,8 @@ struct perf_marker_entry {
 #define PERF_MARKER__QUOTE(x)		#x
 #define PERF_MARKER__STRING(x)		PERF_MARKER__QUOTE(x)
 
+#define PERF_MARKER__IN_PLACE_SIZE	64
+
 #if defined(__x86_64__) || defined(__i386__)
 #define PERF_MARKER__MAX_PAGE_SIZE	4096
 #else
@@ -312,34 +314,94 @@ static PERF_MARKER__OUTLINE void perf_marker__drain(struct perf_marker__buffer *
 	__atomic_store_n(&buffer->state, PERF_MARKER__OWNED, __ATOMIC_RELEASE);
 }
 
+static PERF_MARKER__INLINE uint32_t perf_marker__step(size_t size)
+{
+	return (uint32_t)(sizeof(struct perf_marker_entry) + ((size + 7) & ~(size_t)7));
+}
+
+/* The kernel gets what it will refuse, so that it can say why. */
+static PERF_MARKER__INLINE int perf_marker__valid(uint32_t type, const void *data, size_t size)
+{
+	return size <= PERF_MARKER_MAX_SIZE &&
+	       (type != PERF_MARKER_TYPE_STRING || (size && !((const char *)data)[size - 1]));
+}
+
+static PERF_MARKER__INLINE int perf_marker__has_room(struct perf_marker__buffer *buffer,
+						     size_t size)
+{
+	return buffer->flags && buffer->used + perf_marker__step(size) <= buffer->capacity &&
+	       __atomic_load_n(&buffer->state, __ATOMIC_RELAXED) == PERF_MARKER__OWNED;
+}
+
+/* Writes the next entry but for its time and IP, and returns where it is. */
+static PERF_MARKER__INLINE char *perf_marker__fill(struct perf_marker__buffer *buffer,
+						   uint32_t type, const void *data, size_t size)
+{
+	const uint32_t words[2] = { type, (uint32_t)size };
+	char *pos = buffer->entries + buffer->used;
+
+	memset(pos + perf_marker__step(size) - 8, 0, 8);
+	memcpy(pos + offsetof(struct perf_marker_entry, type), words, sizeof(words));
+	if (size)
+		memcpy(pos + sizeof(struct perf_marker_entry), data, size);
+	return pos;
+}
+
+static PERF_MARKER__INLINE void perf_marker__stamp(char *pos, uint64_t ip)
+{
+	uint64_t time;
+
+	memcpy(pos + offsetof(struct perf_marker_entry, ip), &ip, sizeof(ip));
+	time = perf_marker__now();
+	memcpy(pos + offsetof(struct perf_marker_entry, time), &time, sizeof(time));
+}
+
+static PERF_MARKER__INLINE void perf_marker__commit(struct perf_marker__buffer *buffer, size_t size)
+{
+	__atomic_store_n(&buffer->used, buffer->used + perf_marker__step(size), __ATOMIC_RELEASE);
+}
+
 static PERF_MARKER__INLINE int perf_marker__append(struct perf_marker__buffer *buffer,
 						   uint32_t type, const void *data, size_t size,
 						   uintptr_t ip)
 {
-	struct perf_marker_entry entry;
-	uint32_t step = (uint32_t)(sizeof(entry) + ((size + 7) & ~(size_t)7));
-	/* The kernel gets what it will refuse, too, so that it can say why. */
-	int fits = size <= PERF_MARKER_MAX_SIZE && step <= buffer->capacity &&
-		   (type != PERF_MARKER_TYPE_STRING || (size && !((const char *)data)[size - 1]));
-	char *pos;
+	int valid = perf_marker__valid(type, data, size);
 
-	if (!fits || !buffer->flags || buffer->used + step > buffer->capacity)
+	if (!valid || !perf_marker__has_room(buffer, size)) {
 		perf_marker__drain(buffer, PERF_MARKER_BATCH_OPEN);
-	if (!fits || __atomic_load_n(&buffer->state, __ATOMIC_RELAXED) != PERF_MARKER__OWNED)
-		return perf_marker__syscall(type, data, size);
+		if (!valid || !perf_marker__has_room(buffer, size))
+			return perf_marker__syscall(type, data, size);
+	}
 
-	entry.time = perf_marker__now();
-	entry.ip = ip;
-	entry.type = type;
-	entry.size = (uint32_t)size;
-
-	pos = buffer->entries + buffer->used;
-	memset(pos + step - 8, 0, 8);
-	memcpy(pos, &entry, sizeof(entry));
-	if (size)
-		memcpy(pos + sizeof(entry), data, size);
-	__atomic_store_n(&buffer->used, buffer->used + step, __ATOMIC_RELEASE);
+	perf_marker__stamp(perf_marker__fill(buffer, type, data, size), ip);
+	perf_marker__commit(buffer, size);
 	return 0;
+}
+
+static PERF_MARKER__OUTLINE void perf_marker__stamp_here(char *pos)
+{
+	perf_marker__stamp(pos, PERF_MARKER__CALLER);
+}
+
+/* For a small payload of a known size, which the compiler copies in a few moves. */
+static PERF_MARKER__INLINE int perf_marker__try_in_place(struct perf_marker__buffer *buffer,
+							 uint32_t type, const void *data,
+							 size_t size)
+{
+	int fits;
+
+	if (!__builtin_constant_p(size) || size > PERF_MARKER__IN_PLACE_SIZE ||
+	    !perf_marker__valid(type, data, size) || perf_marker__thread1.busy)
+		return 0;
+
+	perf_marker__set_busy(1);
+	fits = perf_marker__has_room(buffer, size);
+	if (fits) {
+		perf_marker__stamp_here(perf_marker__fill(buffer, type, data, size));
+		perf_marker__commit(buffer, size);
+	}
+	perf_marker__set_busy(0);
+	return fits;
 }
 
 static PERF_MARKER__OUTLINE int perf_marker__buffered(uint32_t type, const void *data,
@@ -360,8 +422,13 @@ static PERF_MARKER__OUTLINE int perf_marker__buffered(uint32_t type, const void 
 static PERF_MARKER__INLINE int perf_marker__emit(uint32_t type, const void *data, size_t size,
 						 uintptr_t ip)
 {
-	return perf_marker__thread1.buffer ? perf_marker__buffered(type, data, size, ip) :
-					     perf_marker__syscall(type, data, size);
+	struct perf_marker__buffer *buffer = perf_marker__thread1.buffer;
+
+	if (!buffer)
+		return perf_marker__syscall(type, data, size);
+	if (!ip && perf_marker__try_in_place(buffer, type, data, size))
+		return 0;
+	return perf_marker__buffered(type, data, size, ip);
 }
 
 static inline void perf_marker__flush(void)
