@@ -11,7 +11,8 @@ record=(perf record -q -B -N --no-bpf-event -o /tmp/perf.data)
 # usage: measure NAME PREFIX...
 measure()
 {
-	echo "$1 $("${@:2}" /tmp/counter-spin $ROUNDS)"
+	printf '%s ' "$1"
+	"${@:2}" /tmp/counter-spin $ROUNDS
 }
 
 in_guest()
@@ -23,9 +24,9 @@ in_guest()
 	for n in 1 8; do
 		events=$(yes msr/tsc/ | head -n $n | paste -sd ,)
 		measure stat$n perf stat -a -I 1 -o /dev/null -e "{$events}"
-		measure group$n "${record[@]}" -a -c 1000000 -e "{cpu-clock,$events}:S"
+		measure group$n ./counter-group $n
 		measure ours$n "${record[@]}" -e dummy stat -a -I 1 -e "{$events}" --
-	done >>costs
+	done
 
 	"${record[@]}" -e dummy stat -a -I 10 -e msr/tsc/ -- sleep 10
 	perf script -i /tmp/perf.data --ns -F time | tr -d : | sed '$d' >idle
@@ -34,12 +35,13 @@ in_guest()
 	perf stat -a -I 10 -x , -e msr/tsc/ -- "${hog[@]}" 2>&1 >/dev/null | cut -d , -f 1 >stat
 }
 
-[ "${1:-}" != guest ] || { in_guest >>costs; exit; }
+[ "${1:-}" != guest ] || { set -e; in_guest >costs; exit; }
 
 # shellcheck source=bench/lib.sh
 . "$REPO/bench/lib.sh"
 
 compile counter-spin -static
+compile counter-group -static
 guest --icount 1 "$REPO/bench/counter-reads.sh guest"
 
 cost()
@@ -66,7 +68,7 @@ row='%-26s %10s %10s   %s\n'
 {
 	printf "$row" 'Instructions per read' '1 counter' '8 counters' 'Wake-ups of perf in reads'
 	printf "$row" 'perf stat -I' "$(cost stat1)" "$(cost stat8)" "$(wakeups stat1)"
-	printf "$row" 'cpu-clock group with :S' "$(cost group1)" "$(cost group8)" "$(wakeups group1)"
+	printf "$row" 'Hand-built cpu-clock group' "$(cost group1)" "$(cost group8)" "$(wakeups group1)"
 	printf "$row" 'perf record stat' "$(cost ours1)" "$(cost ours8)" "$(wakeups ours1)"
 }
 echo

@@ -12,7 +12,7 @@ guest "$BUILD/stock/bin/perf $record -o stock ls; perf $record --compact -o comp
 # usage: mean_size FILE EVENT; a dump has each record, and then its usual line
 mean_size()
 {
-	"$OUT/bin/perf" script -D -F event -fi "$1" |
+	"$OUT/bin/perf" script -D -F event -fi "$1" 2>/dev/null |
 		sed -nE "/PERF_RECORD_SAMPLE/ { s/.*\[(0x[0-9a-f]+)\]: .*/\1/; h }
 			 /^ *$2: *\$/ { g; p }" |
 		xargs printf '%d\n' | awk '{ sum += $1 } END { print sum / NR }'

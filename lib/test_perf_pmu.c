@@ -115,8 +115,8 @@ static int test_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	unsigned int target = cpumask_any_but(cpu_online_mask, cpu);
 
 	if (cpu == test->cpu && target < nr_cpu_ids) {
-		perf_pmu_migrate_context(&test->pmu, cpu, target);
 		test->cpu = target;
+		perf_pmu_migrate_context(&test->pmu, cpu, target);
 	}
 	return 0;
 }

@@ -73,8 +73,10 @@ class Suite:
 def selftests() -> Iterator[Suite]:
     for source in sorted((TREE / SELFTESTS).glob("*.c")):
         if "kselftest" in source.read_text() or source.is_symlink():
+            # Races need CPUs that really run in parallel.
             yield Suite(f"selftests/{source.stem}",
-                        shlex.quote(str(OUT / "selftests" / source.stem)))
+                        shlex.quote(str(OUT / "selftests" / source.stem)),
+                        guest=["--mttcg", "1"] * (source.stem == "stress"))
 
 
 def perf_tests() -> Iterator[Suite]:

@@ -57,6 +57,11 @@ test_tasks() {
 			sh -c 'perf test -w markers 9; echo >&3; read -r answer <&4'
 		check "stat $option" 1 "$(total marker)"
 	done
+
+	# The task exits while the recording goes on.
+	check_match "perf sleeps after a counted task has gone" 'Woken up [0-9]{1,2} times' \
+		"$(perf record -B -N --no-bpf-event -o "$data" -e dummy "${counters[@]}" -p $pid -- \
+			sh -c "kill $pid; sleep 2" 2>&1)"
 	exec 3>&- 4<&-
 	wait $pid
 }

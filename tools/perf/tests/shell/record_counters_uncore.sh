@@ -23,18 +23,19 @@ count() {
 }
 
 test_sysfs() {
-	count -e uncore_test/ticks/,uncore_test_0/reads/,uncore_test_1/level/
+	count -e uncore_test/ticks/,uncore_test_0/reads/
 	check_near "Instances add up" 2000000 "$(median uncore_test/ticks/ $RATE)"
 	check_near "Scale" $MIB_PER_S "$(median uncore_test_0/reads/ $RATE)"
 	check_match "Unit" ' MiB( +[0-9.]+ MiB/s){3} ' "$(summary uncore_test_0/reads/)"
-	check "Snapshot" 42 "$(median uncore_test_1/level/ $VALUE)"
 	check "On the PMU's CPU alone" "CPU$(< $pmu/cpumask)" \
 		"$(report --per-cpu -t , | sed 1d | cut -d, -f2 | sort -u)"
 	check_match "Sockets" '^[0-9.]+,S[0-9]+,' "$(report --per-socket -t ,)"
 	check "The profile is of the command" '' \
 		"$(script -F comm,event | grep cpu-clock | grep -v 'sleep\|perf')"
 
-	count -a -e uncore_test_0/package/
+	count -a -e uncore_test_0/package/,uncore_test/level/
+	check "Snapshots add up over instances, and not over time" 84 \
+		"$(median uncore_test/level/ $VALUE)"
 	check_near "Once for a package" 3000000 "$(median uncore_test_0/package/ $RATE)"
 }
 

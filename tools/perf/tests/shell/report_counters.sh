@@ -64,6 +64,7 @@ samples_shown() {
 	screen '^Samples: ' | sed -n 's/^Samples: \([0-9]*\) .*/\1/p'
 }
 
+# test_tui OPTION...
 test_tui() {
 	local all time
 
@@ -71,7 +72,7 @@ test_tui() {
 		echo "TUI [Skipped: needs tmux and libslang]"
 		return
 	fi
-	tui new-session -d -x 120 -y 30 "$(command -v perf) report --tui -i $data"
+	tui new-session -d -x 120 -y 30 "$(command -v perf) report --tui $* -i $data"
 	all=$(samples_shown)
 	check "The TUI shows the profile" "$(script -F event | grep -c cpu-clock)" "$all"
 
@@ -106,5 +107,6 @@ record -e cpu-clock -F 100 stat -e marker -I 5 -- \
 test_series
 test_python
 test_tui
+test_tui --hierarchy
 test_spans
 exit $err

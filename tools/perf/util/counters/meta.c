@@ -27,6 +27,7 @@
 struct writer {
 	const struct perf_tool *tool;
 	perf_event__handler_t process;
+	const struct expr_scanner_ctx *metric_target;
 };
 
 static int put(const struct writer *w, u64 id, u64 type, const void *payload, size_t size)
@@ -63,9 +64,8 @@ static int add_string(struct strbuf *buf, const char *text)
 }
 
 /* Literals such as #num_packages are about this machine, and the report may be elsewhere. */
-static int add_formula(struct strbuf *buf, const char *formula, int runtime)
+static int add_formula(const struct writer *w, struct strbuf *buf, const char *formula, int runtime)
 {
-	const struct expr_scanner_ctx ctx = { .system_wide = true };
 	int err = 0;
 
 	for (size_t len; !err && *formula; formula += len) {
@@ -76,7 +76,7 @@ static int add_formula(struct strbuf *buf, const char *formula, int runtime)
 			len++;
 		if (len > 1 && len < sizeof(literal)) {
 			scnprintf(literal, len + 1, "%s", formula);
-			value = expr__get_literal(literal, &ctx);
+			value = expr__get_literal(literal, w->metric_target);
 		}
 
 		if (*formula == '?')
@@ -94,11 +94,11 @@ static int put_metric(const struct writer *w, u64 id, const struct metric_expr *
 	struct strbuf buf = STRBUF_INIT;
 	int err = add_string(&buf, metric->metric_name) ?:
 		  add_string(&buf, metric->metric_unit ?: "") ?:
-		  add_formula(&buf, metric->metric_expr, metric->runtime);
+		  add_formula(w, &buf, metric->metric_expr, metric->runtime);
 
 	for (struct metric_ref *ref = metric->metric_refs; !err && ref && ref->metric_name; ref++)
 		err = add_string(&buf, ref->metric_name) ?:
-		      add_formula(&buf, ref->metric_expr, metric->runtime);
+		      add_formula(w, &buf, ref->metric_expr, metric->runtime);
 
 	err = err ?: put(w, id, PERF_EVENT_UPDATE__METRIC, buf.buf, buf.len);
 	strbuf_release(&buf);
@@ -125,9 +125,10 @@ static int put_metrics(const struct writer *w, u64 id, struct rblist *metric_eve
 /* Names go in for all events, since the header gets them only at the end. */
 int perf_event__synthesize_counter_meta(const struct perf_tool *tool, struct evlist *evlist,
 					struct rblist *metric_events,
+					const struct expr_scanner_ctx *metric_target,
 					perf_event__handler_t process)
 {
-	const struct writer w = { tool, process };
+	const struct writer w = { tool, process, metric_target };
 	struct evsel *evsel;
 	u64 id = 0;
 
@@ -157,7 +158,7 @@ int perf_event__synthesize_counting_start(const struct perf_tool *tool,
 					  const struct timespec *monotonic,
 					  perf_event__handler_t process)
 {
-	const struct writer w = { tool, process };
+	const struct writer w = { tool, process, NULL };
 	struct counting_start start;
 	u64 since;
 

@@ -7,6 +7,7 @@
 
 struct evlist;
 struct evsel;
+struct expr_scanner_ctx;
 struct rblist;
 struct timespec;
 
@@ -47,6 +48,7 @@ struct saved_metric {
 
 int perf_event__synthesize_counter_meta(const struct perf_tool *tool, struct evlist *evlist,
 					struct rblist *metric_events,
+					const struct expr_scanner_ctx *metric_target,
 					perf_event__handler_t process);
 int perf_event__synthesize_counting_start(const struct perf_tool *tool,
 					  const struct timespec *monotonic,

@@ -10,6 +10,9 @@
 #include "util/expr.h"
 #include "util/metricgroup.h"
 
+/* The evaluator recurses for each metric that a formula uses. */
+#define MAX_REFS	256
+
 /* Past the last one, there are only empty ones. */
 static const char *next_string(const struct saved_metric *metric, const char *string)
 {
@@ -43,10 +46,10 @@ double saved_metric__evaluate(const struct saved_metric *metric,
 			err = add_value(ctx, row->evsel->metric_id, counts[i], row->nr_instances);
 	}
 
-	while (!err && *pos) {
+	for (int nr = 0; !err && *pos; nr++) {
 		struct metric_ref ref = { pos, next_string(metric, pos) };
 
-		err = expr__add_ref(ctx, &ref);
+		err = nr < MAX_REFS ? expr__add_ref(ctx, &ref) : -1;
 		pos = next_string(metric, ref.metric_expr);
 	}
 

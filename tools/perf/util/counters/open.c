@@ -193,8 +193,11 @@ static int open_counter(struct evsel *evsel, struct target *target)
 	int err = open_as_configured(evsel);
 	char why[BUFSIZ], fallback[BUFSIZ];
 
-	if (!err || (err == -EINVAL && evsel->weak_group && !evsel__is_group_leader(evsel)))
-		return err ? 1 : 0;
+	if (!err)
+		return 0;
+	if (err == -EINVAL && evsel->weak_group && !evsel__is_group_leader(evsel) &&
+	    !arch_evsel__must_be_in_group(evsel))
+		return 1;
 
 	if (err == -EOPNOTSUPP)
 		scnprintf(why, sizeof(why), "Its PMU does not support these settings.");

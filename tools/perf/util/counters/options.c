@@ -153,7 +153,7 @@ static int apply_cgroups(struct counter_opts *opts)
 	return err;
 }
 
-static int complete(struct counter_opts *opts)
+static int complete(struct counter_opts *opts, struct target *target)
 {
 	char why[BUFSIZ];
 	int err;
@@ -163,10 +163,15 @@ static int complete(struct counter_opts *opts)
 	opts->target.default_per_cpu = true;
 	opts->interval_ms = opts->interval_ms ?: DEFAULT_INTERVAL_MS;
 
+	if (!target__none(&opts->target))
+		target = &opts->target;
+	opts->metric_target.user_requested_cpu_list = (char *)target->cpu_list;
+	opts->metric_target.system_wide = target->system_wide;
+
 	if (opts->metrics &&
 	    metricgroup__parse_groups(opts->evlist, "all", opts->metrics, /*metric_no_group=*/false,
 				      /*metric_no_merge=*/false, /*metric_no_threshold=*/true,
-				      opts->target.cpu_list, opts->target.system_wide,
+				      target->cpu_list, target->system_wide,
 				      /*hardware_aware_grouping=*/false, &opts->metric_events))
 		return -EINVAL;
 
@@ -205,7 +210,7 @@ int counter_opts__parse(struct counter_opts *opts, struct evlist *sampled, struc
 		memmove(argv, argv + 1, argc-- * sizeof(*argv));
 	}
 
-	if (complete(opts))
+	if (complete(opts, target))
 		return -EINVAL;
 
 	if (evlist__empty(opts->evlist)) {

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <subcmd/parse-options.h>
+#include "util/expr.h"
 #include "util/rblist.h"
 #include "util/target.h"
 
@@ -16,6 +17,7 @@ struct evlist;
  * @target: What they count for, if the section says.
  * @cgroups: The argument of -G.
  * @metrics: The arguments of -M, joined by commas.
+ * @metric_target: The target that they were chosen for.
  * @metric_events: The metrics, as perf stat keeps them.
  */
 struct counter_opts {
@@ -24,6 +26,7 @@ struct counter_opts {
 	struct target target;
 	const char *cgroups;
 	char *metrics;
+	struct expr_scanner_ctx metric_target;
 	struct rblist metric_events;
 };
 

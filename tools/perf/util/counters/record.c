@@ -234,7 +234,7 @@ int record_counters__open(struct record_counters *counters, struct perf_session 
 		return err;
 
 	return counter_rings__map(&counters->rings, evlist, opts->comp_level) ?:
-	       counter_rings__add_pollfds(evlist, pollfd);
+	       counter_rings__add_pollfds(&counters->rings, evlist, pollfd);
 }
 
 /* Call this before the first read goes to a file, and in a pipe after the attrs. */
@@ -245,6 +245,7 @@ int record_counters__begin_file(struct record_counters *counters)
 
 	return perf_event__synthesize_counter_meta(counters->tool, counters->evlist,
 						   &counters->opts.metric_events,
+						   &counters->opts.metric_target,
 						   counters->process) ?:
 	       counter_totals__write(&counters->base, counters->tool, counters->process);
 }

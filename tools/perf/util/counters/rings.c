@@ -134,10 +134,13 @@ int counter_rings__map(struct counter_rings *rings, struct evlist *evlist, int c
 }
 
 /* Any descriptor of a ring may be the last whose task is alive, so poll them all. */
-int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd)
+int counter_rings__add_pollfds(struct counter_rings *rings, struct evlist *evlist,
+			       struct fdarray *pollfd)
 {
 	struct evsel *leader;
 
+	rings->pollfd = pollfd;
+	rings->poll_start = pollfd->nr;
 	evlist__for_each_entry(evlist, leader) {
 		if (!evsel__leads_counters(leader) || leader->core.attr.write_backward)
 			continue;
@@ -150,6 +153,7 @@ int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd)
 			if (pos < 0)
 				return pos;
 			pollfd->priv[pos].ptr = NULL;
+			rings->poll_end = pos + 1;
 		}
 	}
 	return 0;
@@ -159,6 +163,12 @@ int counter_rings__add_pollfds(struct evlist *evlist, struct fdarray *pollfd)
 int counter_rings__push(struct counter_rings *rings, bool overwrite, void *to, counter_push_fn push)
 {
 	int ret = 0;
+
+	/* poll() reports a hang-up again and again, even if asked for no events. */
+	for (int i = rings->poll_start; !overwrite && i < rings->poll_end; i++) {
+		if (!rings->pollfd->entries[i].events)
+			rings->pollfd->entries[i].fd = -1;
+	}
 
 	for (struct counter_ring *ring = rings->first; ring && ret >= 0; ring = ring->next) {
 		if (ring->map.core.overwrite != overwrite)

@@ -4,7 +4,7 @@
  *
  * A CPU counts all the time, so its increase is spread over the time since its
  * previous read. A thread is read as soon as it runs past the end of an interval,
- * so its increase belongs to the one in which it was read last.
+ * so its increase belongs to the one in which it was read last, unless the read is late.
  */
 #include <errno.h>
 #include <math.h>
@@ -27,6 +27,7 @@
 #define TASK_MULTIPLEXED_BELOW	0.99
 /* After a longer gap between reads, their increase goes into one interval. */
 #define MAX_SPREAD		1024
+#define MIN_UNMERGED		65536
 
 /* The instances of a PMU have the same event, but types of their own. */
 static bool is_instance(const struct counter_series *series, size_t row, struct evsel *evsel)
@@ -80,12 +81,12 @@ static int make_rows(struct counter_series *series, struct evlist *evlist)
 }
 
 static bool is_filtered(const struct counter_series *series, const struct perf_sample *sample,
-			struct machine *machine)
+			u64 time, struct machine *machine)
 {
 	struct thread *thread;
 	bool filtered;
 
-	if (perf_time__ranges_skip_sample(series->ranges, series->nr_ranges, sample->time))
+	if (perf_time__ranges_skip_sample(series->ranges, series->nr_ranges, time))
 		return true;
 
 	if (series->cpus && sample->cpu != (u32)-1 && !test_bit(sample->cpu, series->cpus))
@@ -127,11 +128,49 @@ static void set_origin(struct counter_series *series, u64 interval, u64 time)
 	}
 }
 
+static int compare_points(const void *left, const void *right)
+{
+	const struct counter_point *a = left, *b = right;
+
+	if (a->end != b->end)
+		return a->end < b->end ? -1 : 1;
+	if (a->key != b->key)
+		return a->key < b->key ? -1 : 1;
+	return (a->row > b->row) - (a->row < b->row);
+}
+
+static void merge_points(struct counter_series *series)
+{
+	struct counter_point *points = series->points, *last = NULL;
+
+	if (!series->nr_points)
+		return;
+
+	qsort(points, series->nr_points, sizeof(*points), compare_points);
+	for (struct counter_point *point = points; point < points + series->nr_points; point++) {
+		if (last && !compare_points(last, point)) {
+			last->count += point->count;
+			last->nr += point->nr;
+			last->share += (point->share - last->share) * point->nr / last->nr;
+			last->remainder |= point->remainder;
+		} else {
+			last = last ? last + 1 : points;
+			*last = *point;
+		}
+	}
+	series->nr_points = last + 1 - points;
+	series->nr_merged = series->nr_points;
+}
+
+/* Memory follows the number of intervals, and not that of CPUs or threads. */
 static int add_point(struct counter_series *series, struct counter_point point)
 {
-	struct counter_point *slot = array_append(series->points, series->nr_points,
-						  series->alloc_points);
+	struct counter_point *slot;
 
+	if (series->nr_points > 2 * series->nr_merged + MIN_UNMERGED)
+		merge_points(series);
+
+	slot = array_append(series->points, series->nr_points, series->alloc_points);
 	if (slot)
 		*slot = point;
 	return slot ? 0 : -ENOMEM;
@@ -153,31 +192,50 @@ static int spread(struct counter_series *series, const struct counter_row *row,
 	return err;
 }
 
+/* Where in time an increase belongs. */
+struct extent {
+	u64 start, end;
+	bool spread;
+};
+
+static struct extent find_extent(const struct counter_row *row, const struct counter_delta *delta,
+				 u64 time)
+{
+	bool tasks = counter__follows_tasks(row->evsel);
+	u64 length = min(tasks ? delta->increase.running : delta->increase.enabled, time);
+	u64 start = delta->previous ?: time - length;
+
+	if (!tasks || (!delta->total && length / 3 > row->interval / 2))
+		return (struct extent) { time - length, time, .spread = length };
+	if (delta->total)
+		return (struct extent) { time, time };
+	return (struct extent) { start, start + min(time - start, row->interval) };
+}
+
 static int add_increase(struct counter_series *series, struct counter_row *row,
-			const struct counter_delta *delta, u64 time, struct counter_point point)
+			const struct counter_delta *delta, struct extent extent,
+			struct counter_point point)
 {
 	const struct counter_values *increase = &delta->increase;
 	bool tasks = counter__follows_tasks(row->evsel);
-	u64 length = min(tasks ? increase->running : increase->enabled, time);
-	u64 start = tasks && delta->previous && !delta->total ? delta->previous : time - length;
+	u64 length = extent.end - extent.start;
 
-	if (!tasks && increase->running && increase->running < increase->enabled) {
+	if (!tasks && increase->running < increase->enabled)
 		point.share = (double)increase->running / increase->enabled;
-		if (!row->evsel->snapshot)
-			point.count = round(point.count * increase->enabled / increase->running);
-	}
+	if (row->evsel->snapshot)
+		point.count *= length;
+	else if (point.share > 0 && point.share < 1)
+		point.count = round(point.count * increase->enabled / increase->running);
 
-	if (tasks && delta->total)
-		start = time;
-	row->first = row->last ? min(row->first, start) : start;
-	row->last = max(row->last, time);
+	row->first = row->last ? min(row->first, extent.start) : extent.start;
+	row->last = max(row->last, extent.end);
 
-	if (!tasks && !row->evsel->snapshot && length && length / row->interval < MAX_SPREAD &&
-	    time < INT64_MAX && row->interval < INT64_MAX / 2)
-		return spread(series, row, point, start, time);
+	if (extent.spread && length / row->interval < MAX_SPREAD && extent.end < INT64_MAX &&
+	    row->interval < INT64_MAX / 2)
+		return spread(series, row, point, extent.start, extent.end);
 
 	point.remainder = tasks && delta->total;
-	point.end = interval_end(row, start + min(length, row->interval) / 2 * !point.remainder);
+	point.end = interval_end(row, extent.start + min(length, row->interval) / 2);
 	return add_point(series, point);
 }
 
@@ -187,6 +245,7 @@ static int add_delta(const struct counter_delta *delta, struct perf_sample *samp
 	struct counter_series *series = arg;
 	size_t idx = delta->evsel->core.idx;
 	struct counter_row *row;
+	struct extent extent;
 
 	if (idx >= series->nr_evsels || series->row_of[idx] == -1U)
 		return 0;
@@ -196,19 +255,22 @@ static int add_delta(const struct counter_delta *delta, struct perf_sample *samp
 	row->lost += delta->lost;
 	if (!row->origin)
 		set_origin(series, row->interval, sample->time);
-	if (is_filtered(series, sample, machine)) {
+	counter_values__add(&row->unfiltered, &delta->increase);
+	if (delta->cpu >= 0)
+		__set_bit(delta->cpu, row->cpus);
+
+	extent = find_extent(row, delta, sample->time);
+	if (is_filtered(series, sample, extent.start + (extent.end - extent.start) / 2, machine)) {
 		row->filtered = true;
 		return 0;
 	}
 
 	counter_values__add(&row->sum, &delta->increase);
 	row->reads += !delta->total;
-	if (delta->cpu >= 0)
-		__set_bit(delta->cpu, row->cpus);
-	if (delta->total && (row->evsel->snapshot || !delta->increase.count))
+	if (delta->total && !delta->increase.count)
 		return 0;
 
-	return add_increase(series, row, delta, sample->time, (struct counter_point) {
+	return add_increase(series, row, delta, extent, (struct counter_point) {
 		.row = row - series->rows,
 		.key = view_key(series->view, sample, machine->env),
 		.count = delta->increase.count,
@@ -238,10 +300,11 @@ double counter_row__share(const struct counter_row *row)
 	 * A task has an event for each CPU. All are enabled wherever it runs,
 	 * and only the totals have that time from every one of them.
 	 */
-	if (!row->has_total || row->filtered || !enabled)
+	enabled = row->unfiltered.enabled;
+	if (!row->has_total || !enabled)
 		return 1;
 
-	share = row->sum.running / enabled * (bitmap_weight(row->cpus, MAX_NR_CPUS) ?: 1);
+	share = row->unfiltered.running / enabled * (bitmap_weight(row->cpus, MAX_NR_CPUS) ?: 1);
 	return share < TASK_MULTIPLEXED_BELOW ? share : 1;
 }
 
@@ -251,38 +314,6 @@ double counter_row__total(const struct counter_row *row)
 	double share = counter_row__share(row);
 
 	return share > 0 ? row->sum.count / share : 0;
-}
-
-static int compare_points(const void *left, const void *right)
-{
-	const struct counter_point *a = left, *b = right;
-
-	if (a->end != b->end)
-		return a->end < b->end ? -1 : 1;
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
-	return (a->row > b->row) - (a->row < b->row);
-}
-
-static void merge_points(struct counter_series *series)
-{
-	struct counter_point *points = series->points, *last = NULL;
-
-	if (!series->nr_points)
-		return;
-
-	qsort(points, series->nr_points, sizeof(*points), compare_points);
-	for (struct counter_point *point = points; point < points + series->nr_points; point++) {
-		if (last && !compare_points(last, point)) {
-			last->count += point->count;
-			last->share += (point->share - last->share) / ++last->nr;
-			last->remainder |= point->remainder;
-		} else {
-			last = last ? last + 1 : points;
-			*last = *point;
-		}
-	}
-	series->nr_points = last + 1 - points;
 }
 
 static void scale_tasks(struct counter_series *series)
@@ -361,15 +392,15 @@ double counter_point__seconds(const struct counter_row *row, const struct counte
 	return end > start ? (double)(end - start) / NSEC_PER_SEC : 0;
 }
 
-/* The rate in the counter's unit; or for a snapshot, the mean of its values. */
+/* The rate in the counter's unit; or for a snapshot, its mean level. */
 double counter_point__level(const struct counter_row *row, const struct counter_point *point)
 {
 	double seconds = counter_point__seconds(row, point);
 	double value = point->count * row->evsel->scale;
 
 	if (row->evsel->snapshot)
-		return value / point->nr;
-	return seconds > 0 && !point->remainder ? value / seconds : NAN;
+		value /= NSEC_PER_SEC;
+	return seconds > 0 && point->share > 0 && !point->remainder ? value / seconds : NAN;
 }
 
 /* The mean level in each of @nr equal parts of the row's time. */

@@ -24,7 +24,8 @@ enum counter_view {
  * @first: The start of the time that it covers.
  * @last: The end.
  * @sum: All that it has counted, unscaled.
- * @reads: The reads that went into that.
+ * @unfiltered: The same, with the reads that were left out.
+ * @reads: The reads that went into @sum.
  * @lost: Those that were lost.
  * @has_total: The recording has its final total.
  * @filtered: Some reads were left out.
@@ -38,6 +39,7 @@ struct counter_row {
 	u64 first;
 	u64 last;
 	struct counter_values sum;
+	struct counter_values unfiltered;
 	u64 reads;
 	u64 lost;
 	bool has_total;
@@ -50,7 +52,7 @@ struct counter_row {
  * @end: The end of the interval.
  * @row: The index of the row.
  * @key: The CPU, socket or thread, according to the view; or -1.
- * @count: Scaled for multiplexing. For a snapshot, the sum of the values.
+ * @count: Scaled for multiplexing. For a snapshot, its level times nanoseconds.
  * @share: The part of the time for which it was counting.
  * @nr: The number of reads that it has, or parts of them.
  * @remainder: It has what no read covers, which may be of any earlier time.
@@ -79,6 +81,7 @@ struct counter_point {
  * @points: Once finished, one for each time, key and row, in that order.
  * @nr_points: The number in use.
  * @alloc_points: The number allocated.
+ * @nr_merged: The number in use after they were last merged.
  * @counters: Owns the evsels once finished.
  */
 struct counter_series {
@@ -92,7 +95,7 @@ struct counter_series {
 	u32 *row_of;
 	size_t nr_evsels;
 	struct counter_point *points;
-	size_t nr_points, alloc_points;
+	size_t nr_points, alloc_points, nr_merged;
 	struct evlist *counters;
 };
 

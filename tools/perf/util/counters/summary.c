@@ -28,7 +28,6 @@ static struct levels row__levels(const struct counter_series *series, const stru
 	struct levels levels = { NAN, NAN, NAN, 0 };
 	double whole = (double)(row->last - row->first) / NSEC_PER_SEC, sum = 0;
 	double interval = (double)row->interval / NSEC_PER_SEC;
-	size_t nr = 0;
 
 	for (size_t n = 0; n < series->nr_points; n++) {
 		const struct counter_point *point = &series->points[n];
@@ -40,11 +39,10 @@ static struct levels row__levels(const struct counter_series *series, const stru
 		seconds = counter_point__seconds(row, point);
 		level = counter_point__level(row, point);
 		levels.seconds += seconds;
-		sum += level;
-		nr++;
+		sum += point->count;
 
 		/* A sliver of an interval says little about the rate. */
-		if (seconds >= interval / 2 || row->evsel->snapshot) {
+		if (seconds >= interval / 2) {
 			levels.min = fmin(levels.min, level);
 			levels.max = fmax(levels.max, level);
 		}
@@ -57,10 +55,9 @@ static struct levels row__levels(const struct counter_series *series, const stru
 		levels.seconds = whole;
 	}
 
-	if (row->evsel->snapshot && nr)
-		levels.mean = sum / nr;
-	else if (levels.seconds > 0)
-		levels.mean = counter_row__total(row) * row->evsel->scale / levels.seconds;
+	sum = row->evsel->snapshot ? sum / NSEC_PER_SEC : counter_row__total(row);
+	if (levels.seconds > 0)
+		levels.mean = sum * row->evsel->scale / levels.seconds;
 	return levels;
 }
 
@@ -91,11 +88,9 @@ static void fprintf_level(const struct counter_row *row, double level, FILE *fp)
 	fprintf(fp, "  %14s", text);
 }
 
-/* Returns the time that the row covers, in seconds. */
-static double row__fprintf(const struct counter_series *series, const struct counter_row *row,
-			   int name_width, FILE *fp)
+static void row__fprintf(const struct counter_series *series, const struct counter_row *row,
+			 struct levels levels, int name_width, FILE *fp)
 {
-	struct levels levels = row__levels(series, row);
 	const char *unit = row->evsel->unit ?: "", *space = *unit ? " " : "";
 	double share = counter_row__share(row), scale = row->evsel->scale;
 	char total[64];
@@ -125,7 +120,6 @@ static double row__fprintf(const struct counter_series *series, const struct cou
 	if (!row->has_total)
 		fputs("  (no final total)", fp);
 	fputc('\n', fp);
-	return levels.seconds;
 }
 
 /* @evlist is the one that the counters came from. */
@@ -151,11 +145,14 @@ void counter_series__fprintf_summary(const struct counter_series *series, struct
 			"Event", "Total", "Min", "Mean", "Max", "Over time");
 
 	for (size_t i = 0; i < series->nr_rows; i++) {
-		double covered = row__fprintf(series, &series->rows[i], name_width, fp);
+		const struct counter_row *row = &series->rows[i];
+		struct levels levels = row__levels(series, row);
 
-		counts[i] = counter_row__total(&series->rows[i]);
-		if (series->rows[i].evsel->metric_id)
-			seconds = fmax(seconds, covered);
+		row__fprintf(series, row, levels, name_width, fp);
+		counts[i] = row->evsel->snapshot ? levels.mean / row->evsel->scale :
+						   counter_row__total(row);
+		if (row->evsel->metric_id)
+			seconds = fmax(seconds, levels.seconds);
 	}
 
 	for (metric = evlist->saved_metrics; metric; metric = metric->next) {

@@ -153,7 +153,8 @@ static void put_interval(const struct table *table, const struct counter_point *
 	for (const struct counter_point *point = first; point < end; point++) {
 		const struct counter_row *row = &series->rows[point->row];
 
-		counts[point->row] = point->count;
+		counts[point->row] = !row->evsel->snapshot ? point->count :
+				     counter_point__level(row, point) / row->evsel->scale;
 		time = max(time, point->end < row->last ? point->end : row->last);
 		if (row->evsel->metric_id)
 			seconds = fmax(seconds, counter_point__seconds(row, point));

@@ -15,6 +15,8 @@
 
 /* Less time than this off the PMU is no gap. */
 #define MAX_UNSEEN_NS	(10 * NSEC_PER_USEC)
+/* The same across a context switch, the rest of which comes after its read. */
+#define MAX_SWITCH_NS	NSEC_PER_MSEC
 
 struct measurement {
 	struct perf_marker_span	begin;
@@ -29,7 +31,8 @@ struct measurement {
  * @owner: The evsel for the former, and the id of a descriptor for the latter.
  * @tid: The thread.
  * @count: What it has counted.
- * @unseen: For a descriptor, the time for which it was enabled but not counting.
+ * @running: The time for which it has counted.
+ * @unseen: The rest of the time for which it was enabled.
  * @last: The descriptor of the last read, unless that was at a context switch.
  * @marker: The last span marker.
  * @open: The begins whose end has yet to come.
@@ -40,6 +43,7 @@ struct track {
 	u64			owner;
 	u32			tid;
 	u64			count;
+	u64			running;
 	u64			unseen;
 	struct track		*last;
 	struct perf_marker_span	marker;
@@ -108,6 +112,11 @@ static int add_marker(struct span_counters *counters, struct track *all, struct 
 	return m ? 0 : -ENOMEM;
 }
 
+static bool differ(u64 a, u64 b, u64 tolerance)
+{
+	return a - b + tolerance > 2 * tolerance;
+}
+
 /* @marker is that of a span, or else NULL. */
 static int add_value(struct span_counters *counters, struct evsel *counter,
 		     const struct sample_read_value *value, const struct perf_sample *sample,
@@ -116,21 +125,25 @@ static int add_value(struct span_counters *counters, struct evsel *counter,
 	/* Ids and pointers differ in their sign, once the latter are negated. */
 	struct track *all = findnew_track(counters, -(u64)(uintptr_t)counter, sample->tid);
 	struct track *one = findnew_track(counters, value->id, sample->tid);
-	u64 unseen = sample->read.time_enabled - sample->read.time_running;
+	u64 enabled = sample->read.time_enabled, running = sample->read.time_running;
 
 	if (!all || !one)
 		return -ENOMEM;
 
 	/* If it has been elsewhere or off the PMU unread, the open spans lack counts. */
+	all->running += running - one->running;
 	if (value->value < one->count ||
-	    (all->last &&
-	     (all->last != one || unseen - one->unseen + MAX_UNSEEN_NS > 2 * MAX_UNSEEN_NS)))
+	    differ(enabled - all->running, all->unseen, MAX_SWITCH_NS) ||
+	    (all->last && all->last != one) ||
+	    (all->last && differ(enabled - running, one->unseen, MAX_UNSEEN_NS)))
 		all->nr = 0;
 
 	all->count += value->value - one->count;
+	all->unseen = enabled - all->running;
 	all->last = switching ? NULL : one;
 	one->count = value->value;
-	one->unseen = unseen;
+	one->running = running;
+	one->unseen = enabled - running;
 	return marker ? add_marker(counters, all, counter, marker, sample->time) : 0;
 }
 
