@@ -60,8 +60,8 @@ test_tasks() {
 
 	# The task exits while the recording goes on.
 	check_match "perf sleeps after a counted task has gone" 'Woken up [0-9]{1,2} times' \
-		"$(perf record -B -N --no-bpf-event -o "$data" -e dummy "${counters[@]}" -p $pid -- \
-			sh -c "kill $pid; sleep 2" 2>&1)"
+		"$(perf record -B -N --no-bpf-event -o "$data" -e dummy "${counters[@]}" \
+			-p $pid -- sh -c "kill $pid; sleep 2" 2>&1)"
 	exec 3>&- 4<&-
 	wait $pid
 }

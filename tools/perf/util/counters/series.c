@@ -206,10 +206,13 @@ static struct extent find_extent(const struct counter_row *row, const struct cou
 	u64 start = delta->previous ?: time - length;
 
 	if (!tasks || (!delta->total && length / 3 > row->interval / 2))
-		return (struct extent) { time - length, time, .spread = length };
+		return (struct extent) { .start = time - length, .end = time, .spread = length };
 	if (delta->total)
-		return (struct extent) { time, time };
-	return (struct extent) { start, start + min(time - start, row->interval) };
+		return (struct extent) { .start = time, .end = time };
+	return (struct extent) {
+		.start = start,
+		.end = start + min(time - start, row->interval),
+	};
 }
 
 static int add_increase(struct counter_series *series, struct counter_row *row,
