@@ -33,7 +33,8 @@ Build options
   DEPS=0              do not check or install packages
 
 Guest options
-  KERNEL=path         boot this bzImage and build none; or "stock", or "debian"
+  KERNEL=path         boot this bzImage and build none; or "stock", "debian", or
+                      "debug" for one with KASAN, UBSAN and lockdep
   CPUS=n MEMORY=MiB   size of the guest (default: 2 and 2048)
   ICOUNT=1            one CPU on which a nanosecond is one instruction
   MTTCG=1             emulate CPUs in parallel; do not toggle tracepoints then
@@ -52,10 +53,10 @@ export CMD TESTS
 .NOTPARALLEL:
 
 deps = $(if $(filter 0,$(DEPS)),,scripts/deps $(1))
-boot-image := $(if $(KERNEL),$(if $(filter stock,$(KERNEL)),stock-kernel),kernel)
+boot-image := $(if $(KERNEL),$(addsuffix -kernel,$(filter stock debug,$(KERNEL))),kernel)
 
 .PHONY: all help tree kernel perf selftests man programs stock-tree \
-	stock-kernel stock-perf guest run shell demo test lint bench fuzz series \
+	stock-kernel stock-perf debug-kernel guest run shell demo test lint bench fuzz series \
 	clean build-deps
 
 all: kernel programs
@@ -75,7 +76,7 @@ tree:
 stock-tree:
 	@scripts/tree.py stock
 
-kernel man: build-deps tree
+kernel debug-kernel man: build-deps tree
 	@scripts/build $@
 
 perf: build-deps tree
@@ -120,4 +121,4 @@ series: tree
 	@scripts/export.py
 
 clean:
-	rm -rf build/out build/obj build/kernel build/stock build/tests
+	rm -rf build/out build/obj build/kernel build/stock build/debug build/tests

@@ -38,7 +38,8 @@ def parse_arguments() -> argparse.Namespace:
         value = os.environ.get(name.upper().replace("-", "_")) or default
         parser.add_argument(f"--{name}", type=kind, default=value, help=text)
 
-    option("kernel", str, str(OUT / "bzImage"), "a bzImage, stock or debian")
+    option("kernel", str, str(OUT / "bzImage"),
+           "a bzImage, or stock, debug or debian")
     option("cpus", int, "2", "number of CPUs")
     option("memory", int, "2048", "memory in MiB")
     option("icount", int, "0", "1: one CPU, one instruction a nanosecond")
@@ -54,7 +55,8 @@ def find_kernel(name: str) -> tuple[Path, list[bytes]]:
     """The image, and the modules that it needs to mount the host."""
     if name == "debian":
         return debian_kernel.fetch()
-    image = BUILD / "stock/bzImage" if name == "stock" else Path(name)
+    ours = name in ("stock", "debug")
+    image = BUILD / name / "bzImage" if ours else Path(name)
     if not image.is_file():
         raise Failure(f"there is no kernel image at {image}")
     return image, []
@@ -113,6 +115,7 @@ def job_script(args: argparse.Namespace) -> str:
         "MANPATH": f"{OUT}/share/man:", "HOME": "/run/home", "LANG": "C.UTF-8",
         "TERM": os.environ.get("TERM", "dumb"), "USER": args.guest_user,
         "REPO": REPO, "OUT": OUT, "SHARE": SHARE,
+        "PERF_TEST_MODULES": find_kernel(args.kernel)[0].parent / "modules",
     }
     user = shlex.quote(args.guest_user)
     script = f"mkdir /run/home && chown {user} /run/home || exit\n"

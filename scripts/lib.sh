@@ -69,8 +69,11 @@ configure()
 	# Kconfig warns of each tinyconfig choice that we override.
 	kbuild "$1" "$2" -s olddefconfig 2>&1 |
 		sed '/warning: override/d'
-	ignored=$(awk 'NR == FNR { have[$0]; sub(/=.*/, ""); set[$0]; next }
-		       /^CONFIG/ && !($0 in have) || /^# CONFIG/ && $2 in set' \
+	# The last line about a symbol is the one that counts.
+	ignored=$(awk -F '[ =]' 'NR == FNR { have[$0]; set[$1]; next }
+		       /^CONFIG/ { ignored[$1] = $0 in have ? "" : $0 }
+		       /^# CONFIG/ { ignored[$2] = $2 in set ? $0 : "" }
+		       END { for (name in ignored) if (ignored[name]) print ignored[name] }' \
 		  "$2/.config" "${CONFIGS[@]}")
 	[ -z "$ignored" ] || { echo "error: Kconfig ignored: $ignored"; exit 1; }
 	cat "${CONFIGS[@]}" >"$wanted"

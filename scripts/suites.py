@@ -92,8 +92,7 @@ def perf_tests() -> Iterator[Suite]:
         if path.startswith(PERF_SHELL_TESTS) and "/lib/" not in path:
             title = (REPO / path).read_text().splitlines()[1].lstrip("# ")
             name = path.removeprefix(PERF_SHELL_TESTS).removesuffix(".sh")
-            yield Suite(f"perf/{name}", 'cd /tmp; PERF_TEST_MODULES='
-                        '"$OUT/modules" perf test -v 2>&1 ' +
+            yield Suite(f"perf/{name}", "cd /tmp; perf test -v 2>&1 " +
                         shlex.quote(title), parse_perf_test)
 
 
