@@ -1,0 +1,37 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What was released stays: numbers, layouts, libperf's symbols and recordings.
+#
+# The files in tests/abi are never made anew.  A new format adds its own.
+
+# shellcheck source=tests/tap.sh
+. "$REPO/tests/tap.sh"
+
+abi=$REPO/tests/abi
+
+for bits in 64 32; do
+	gcc -m$bits -I"$OUT/include" -o layout "$abi/layout.c"
+	check "numbers and layouts, $bits bits" 0 $?
+done
+gcc -I"$OUT/include" -o layout "$abi/layout.c" && ./layout
+check 'the flags in the attr' 0 $?
+
+check "libperf's symbols" '' \
+	"$(nm -D --defined-only "$OUT/lib/libperf.so" | awk '{ print $3 }' |
+	   grep -vxFf - "$abi/libperf.symbols")"
+
+# usage: contents FILE; what does not depend on the programs of this machine
+contents()
+{
+	"$OUT/bin/perf" script -fi "$1" --ns -F comm,tid,time,period,event,marker,span \
+		-F trace:comm,tid,time,period,event,trace,span
+	"$OUT/bin/perf" report -fi "$1" --spans -t ,
+	"$OUT/bin/perf" report -fi "$1" --counters -t ,
+}
+
+for file in "$abi"/*.data.xz; do
+	xz -dc "$file" >perf.data
+	contents perf.data 2>/dev/null | sed 's/ \+/ /g' >actual
+	check "${file##*/}" "$(xz -dc "${file%.data.xz}.txt.xz")" "$(<actual)"
+done
+finish
