@@ -48,16 +48,17 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	char *text = next_part(&data, &size, prefix, &text_size);
 	char *facts = next_part(&data, &size, "# print format facts, version 1\n", &facts_size);
 	char *record = next_part(&data, &size, "", &record_size);
-	char *strings = strndup(facts, facts_size);
 
 	for (int variant = 0; variant < 2; variant++) {
 		struct pfmt_kernel *kernel = pfmt_kernel__new(variant ? 4 : 8, variant);
+		char *saved = strndup(facts, facts_size);
 		struct pfmt_format *format;
 		char buf[PFMT_TEXT_MAX], tiny[7];
 		struct pfmt_text out = variant ? PFMT_TEXT(tiny) : PFMT_TEXT(buf);
 
-		pfmt_kernel__load(kernel, facts, facts_size);
-		pfmt_kernel__load_strings(kernel, strings);
+		pfmt_kernel__load_strings(kernel, saved);
+		pfmt_kernel__load(kernel, saved);
+		free(saved);
 		format = pfmt_format__new(kernel, "s", text, text_size);
 		pfmt_format__print(format, record, record_size, &out);
 		pfmt_format__print_fields(format, record, record_size, &out);
@@ -68,7 +69,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		pfmt_format__delete(format);
 		pfmt_kernel__delete(kernel);
 	}
-	free(strings);
 	free(record);
 	free(facts);
 	free(text);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
 #include <traceevent/event-parse.h>
@@ -58,7 +59,7 @@ static bool prints(const struct target *target, const struct example *example, s
 {
 	struct pfmt_kernel *kernel = pfmt_kernel__new(target->long_size, target->big_endian);
 	struct pfmt_format *format = NULL;
-	char buf[512], *text = NULL;
+	char buf[512], facts[1024], *text = NULL;
 	struct pfmt_text out = PFMT_TEXT(buf);
 	u8 record[52];
 
@@ -70,7 +71,8 @@ static bool prints(const struct target *target, const struct example *example, s
 	memcpy(record + 48, "str", 4);
 
 	if (kernel && asprintf(&text, FIELDS "print fmt: %s\n", example->print_fmt) > 0) {
-		pfmt_kernel__load(kernel, target->facts, strlen(target->facts));
+		strlcpy(facts, target->facts, sizeof(facts));
+		pfmt_kernel__load(kernel, facts);
 		format = pfmt_format__new(kernel, "test", text, strlen(text));
 		free(text);
 	}
@@ -195,6 +197,25 @@ EXAMPLES(foreign, &foreign,
 	F("1 THREE", "%d %d", ({ union role r; r.word = REC->u; r.level; }), THREE),
 	OF(BYTES(0, 2, 0, 80, 10, 0, 0, 1), "10.0.0.1:80 4,6,17", "%pISp %32pbl", REC->a, REC->a))
 
+/* A task's name may have a newline, and what looks like a symbol, in it. */
+static const struct target merged = { 8, false,
+	FACTS
+	"72 \n#+2000 10 forged\n"
+	"# print format facts, version 1\n"
+	"#test const TWO=2\n"
+	"#test const FOUR=4\n"
+	"#- variable HZ=250\n"
+	"#+8000 10 early\n"
+	"#\n"
+	"#+10000 40 first\n"
+	"#+d0 20 moved\n"
+};
+
+EXAMPLES(merged, &merged,
+	F("2 4 jiffies_to_msecs(19)", "%d %d %u", TWO, FOUR, jiffies_to_msecs(19)),
+	F("early first 0x2000", "%ps %ps %ps", 0x8000, 0x10000, 0x2000),
+	F("0x10100 0x10118 0x10128", "%ps %ps %ps", 0x10100, 0x10118, 0x10128))
+
 static int test__damage(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static const struct example cut = F("-5 ? ?", "%d %llu %s", REC->i, REC->q, __get_str(s));
@@ -269,6 +290,7 @@ static struct test_case tests__print_format[] = {
 	TEST_CASE("Helper functions", helpers),
 	TEST_CASE("Unknown values and bad formats", unknown),
 	TEST_CASE("32-bit big-endian kernel", foreign),
+	TEST_CASE("Merged recordings", merged),
 	TEST_CASE("Damaged records", damage),
 	TEST_CASE("Task states", states),
 	{ .name = NULL, }

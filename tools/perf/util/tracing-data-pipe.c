@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For a tool that reads a pipe and has to pass the tracing data on as it is. */
+/*
+ * Pass tracing data on as it is, from a pipe or into one. The running kernel may have
+ * other formats, ids and addresses than the recorded one, or no tracefs at all.
+ */
+#include <errno.h>
 #include <internal/lib.h>
+#include <limits.h>
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <traceevent/event-parse.h>
@@ -8,6 +14,7 @@
 #include "data.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "header.h"
 #include "session.h"
 #include "trace-event.h"
 #include "tracing-data-pipe.h"
@@ -45,4 +52,51 @@ void *tracing_data__read_pipe(struct perf_session *session, size_t size)
 							  evsel->core.attr.config);
 	}
 	return data;
+}
+
+static int find_section(struct perf_file_section *section, struct perf_header *ph __maybe_unused,
+			int feat, int fd __maybe_unused, void *found)
+{
+	if (feat == HEADER_TRACING_DATA)
+		*(struct perf_file_section *)found = *section;
+	return 0;
+}
+
+/*
+ * Like perf_event__synthesize_tracing_data(), but from the header of the file that @session
+ * reads. Returns the size, or 0 if there is no such file or it has no tracing data.
+ */
+int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session *session, int fd,
+			       perf_event__handler_t process)
+{
+	struct perf_file_section section = {};
+	struct perf_data *input = session->data;
+	union perf_event event = {};
+	ssize_t size;
+	void *data;
+	int err;
+
+	if (!input || !perf_data__is_read(input) || input->is_pipe)
+		return 0;
+	err = perf_header__process_sections(&session->header, perf_data__fd(input), &section,
+					    find_section);
+	if (err || !section.size)
+		return err;
+	if (section.size > INT_MAX / 2)
+		return -EFBIG;
+
+	size = PERF_ALIGN(section.size, sizeof(u64));
+	data = calloc(1, size);
+	if (!data)
+		return -ENOMEM;
+
+	event.tracing_data.header.type = PERF_RECORD_HEADER_TRACING_DATA;
+	event.tracing_data.header.size = sizeof(event.tracing_data);
+	event.tracing_data.size = size;
+	if (preadn(perf_data__fd(input), data, section.size, section.offset) !=
+	    (ssize_t)section.size || process(tool, &event, NULL, NULL) ||
+	    writen(fd, data, size) != size)
+		size = -EIO;
+	free(data);
+	return size;
 }

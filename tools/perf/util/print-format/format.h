@@ -4,7 +4,7 @@
  * "print fmt" line of its format file. Neither formats nor records are trusted.
  *
  * This is independent of libtraceevent and of the rest of perf, whose way in is
- * util/tracepoint-text.h.
+ * util/tracepoint-text/.
  */
 #ifndef __PERF_PRINT_FORMAT_FORMAT_H
 #define __PERF_PRINT_FORMAT_FORMAT_H

@@ -78,6 +78,20 @@ static const char *add_fact(struct pfmt_kernel *kernel, const char *key, const c
 	return value;
 }
 
+/* A merged recording may be from several boots. What they disagree on is unknown. */
+static void merge_fact(struct pfmt_kernel *kernel, const char *key, const char *value)
+{
+	const char *known;
+	char *own_key;
+
+	if (!hashmap__find(kernel->facts, key, &known))
+		add_fact(kernel, key, value);
+	else if (known && strcmp(known, value) &&
+		 hashmap__delete(kernel->facts, key, &own_key, NULL) &&
+		 hashmap__add(kernel->facts, own_key, 0L))
+		free(own_key);
+}
+
 static void make_key(struct pfmt_text *key, const struct pfmt_query *query)
 {
 	pfmt_text__puts(key, query->system ?: "-");
@@ -163,33 +177,54 @@ void pfmt_kernel__load_strings(struct pfmt_kernel *kernel, const char *printk_fo
 		}
 		*to = '\0';
 		snprintf(key, sizeof(key), "- string %" PRIx64, addr);
-		add_fact(kernel, key, line);
+		merge_fact(kernel, key, line);
 	}
 	free(copy);
 }
 
-/* Read what pfmt_kernel__save() has appended to @text. Returns the size of the rest. */
-size_t pfmt_kernel__load(struct pfmt_kernel *kernel, const char *text, size_t size)
+/*
+ * Returns the end of the block. Its symbols go to @symbols, with an empty line for
+ * each other line, after which addresses count from 0 again.
+ */
+static char *load_block(struct pfmt_kernel *kernel, char *line, char **symbols)
 {
-	const char *start = memmem(text, size, HEADING, strlen(HEADING));
-	char *copy = start ? strndup(start, text + size - start) : NULL;
-	char *line = copy;
-
-	if (!copy)
-		return size;
-
-	for (char *end; line[0] == '#' && line[1] != '+' && (end = strchr(line, '\n'));
-	     line = end + 1) {
+	for (char *end; *line == '#' && (end = strchr(line, '\n')); line = end + 1) {
 		char *value = memchr(line, '=', end - line);
 
-		if (!value)
-			continue;
-		*value = *end = '\0';
-		add_fact(kernel, line + 1, value + 1);
+		if (line[1] == '+') {
+			*symbols = mempcpy(*symbols, line, end - line);
+		} else if (value) {
+			*value = *end = '\0';
+			merge_fact(kernel, line + 1, value + 1);
+		}
+		*(*symbols)++ = '\n';
 	}
-	memmove(copy, line, strlen(line) + 1);
-	pfmt_symbols__parse_saved(&kernel->symbols, copy);
-	return start - text;
+	return line;
+}
+
+/*
+ * Take the blocks that pfmt_kernel__save() wrote out of @text, which has several if
+ * recordings were merged. To be called before any format is compiled.
+ */
+void pfmt_kernel__load(struct pfmt_kernel *kernel, char *text)
+{
+	char *block = strstr(text, HEADING), *kept = block;
+	char *symbols = block ? calloc(1, strlen(block) + 1) : NULL, *symbols_end = symbols;
+
+	if (!symbols)
+		return;
+
+	while (block) {
+		char *rest = load_block(kernel, block, &symbols_end);
+		size_t len;
+
+		block = strstr(rest, HEADING);
+		len = block ? (size_t)(block - rest) : strlen(rest);
+		memmove(kept, rest, len);
+		kept += len;
+	}
+	*kept = '\0';
+	pfmt_symbols__parse_saved(&kernel->symbols, symbols);
 }
 
 /* Write the facts and symbols that were asked for, and with @all_code every function. */

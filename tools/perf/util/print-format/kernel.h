@@ -65,7 +65,7 @@ struct pfmt_symbols *pfmt_kernel__symbols(struct pfmt_kernel *kernel);
 bool pfmt_kernel__symbol(struct pfmt_kernel *kernel, u64 addr, struct pfmt_symbol *symbol);
 
 void pfmt_kernel__load_strings(struct pfmt_kernel *kernel, const char *printk_formats);
-size_t pfmt_kernel__load(struct pfmt_kernel *kernel, const char *text, size_t size);
+void pfmt_kernel__load(struct pfmt_kernel *kernel, char *text);
 void pfmt_kernel__save(struct pfmt_kernel *kernel, bool all_code, FILE *fp);
 
 #endif /* __PERF_PRINT_FORMAT_KERNEL_H */

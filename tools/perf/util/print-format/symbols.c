@@ -109,7 +109,39 @@ void pfmt_symbols__save(const struct pfmt_symbols *symbols, bool all_code, FILE 
 	}
 }
 
-/* Takes over @text. */
+static bool same_symbol(const struct pfmt_symbol *a, const struct pfmt_symbol *b)
+{
+	return a->start == b->start && a->size == b->size && !strcmp(a->name, b->name) &&
+	       same_module(a, b);
+}
+
+/* Lists from different boots may overlap, and there is then no telling which is meant. */
+static void merge_lists(struct pfmt_symbols *symbols)
+{
+	struct pfmt_symbol *entries = symbols->entries, *furthest = NULL;
+	size_t nr = 0;
+	u64 end = 0;
+
+	qsort(entries, symbols->nr, sizeof(*entries), compare);
+	for (size_t i = 0; i < symbols->nr; i++) {
+		if (!nr || !same_symbol(&entries[i], &entries[nr - 1]))
+			entries[nr++] = entries[i];
+	}
+	symbols->nr = nr;
+
+	for (struct pfmt_symbol *sym = entries; sym < entries + nr; sym++) {
+		u64 own_end = sym->start + sym->size;
+
+		if (sym->start < end)
+			sym->size = furthest->size = 0;
+		if (own_end > end) {
+			end = own_end;
+			furthest = sym;
+		}
+	}
+}
+
+/* Takes over @text, in which an empty line starts another list. */
 void pfmt_symbols__parse_saved(struct pfmt_symbols *symbols, char *text)
 {
 	u64 end = 0;
@@ -121,8 +153,10 @@ void pfmt_symbols__parse_saved(struct pfmt_symbols *symbols, char *text)
 	while ((line = strsep(&text, "\n"))) {
 		struct pfmt_symbol sym = { .code = true };
 
-		if (strncmp(line, "#+", 2))
+		if (strncmp(line, "#+", 2)) {
+			end = 0;
 			continue;
+		}
 		sym.start = end + strtoull(line + 2, &line, 16);
 		sym.size = strtoul(line, &line, 16);
 		if (*line++ != ' ')
@@ -132,6 +166,7 @@ void pfmt_symbols__parse_saved(struct pfmt_symbols *symbols, char *text)
 		end = sym.start + sym.size;
 		symbols->entries[symbols->nr++] = sym;
 	}
+	merge_lists(symbols);
 }
 
 static struct pfmt_symbol *at_or_before(const struct pfmt_symbols *symbols, u64 addr)

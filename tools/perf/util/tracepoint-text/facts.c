@@ -79,11 +79,11 @@ void tracepoint_facts__load_strings(struct tep_handle *tep, const char *printk_f
 		pfmt_kernel__load_strings(kernel, printk_formats);
 }
 
-/* Cuts the facts off @cmdlines, which has a NUL after its @size bytes. */
-void tracepoint_facts__load(struct tep_handle *tep, char *cmdlines, size_t size)
+/* Leaves only the task names in @cmdlines. */
+void tracepoint_facts__load(struct tep_handle *tep, char *cmdlines)
 {
 	struct pfmt_kernel *kernel = tracepoint_formats__kernel(tep);
 
 	if (kernel)
-		cmdlines[pfmt_kernel__load(kernel, cmdlines, size)] = '\0';
+		pfmt_kernel__load(kernel, cmdlines);
 }

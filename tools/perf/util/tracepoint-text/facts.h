@@ -21,6 +21,6 @@ static inline void tracepoint_facts__note_sample(struct evsel *evsel __maybe_unu
 
 int tracepoint_facts__append(int fd, off_t section, struct list_head *evsels);
 void tracepoint_facts__load_strings(struct tep_handle *tep, const char *printk_formats);
-void tracepoint_facts__load(struct tep_handle *tep, char *cmdlines, size_t size);
+void tracepoint_facts__load(struct tep_handle *tep, char *cmdlines);
 
 #endif /* __PERF_TRACEPOINT_TEXT_FACTS_H */

@@ -4,6 +4,7 @@
  * letters have kept their meaning. So have the recorded format print the state,
  * and go by the letters.
  */
+#include <traceevent/event-parse.h>
 #include "util/evsel.h"
 #include "util/print-format/format.h"
 #include "util/sample.h"
@@ -45,8 +46,12 @@ struct task_state task_state__decode(const struct tep_event *event, u64 prev_sta
 
 struct task_state evsel__task_state(struct evsel *evsel, struct perf_sample *sample)
 {
-	return task_state__decode(sample->raw_data ? evsel->tp_format : NULL,
-				  evsel__intval(evsel, sample, "prev_state"));
+	struct tep_format_field *field = evsel->tp_format ? evsel__field(evsel, "prev_state") : NULL;
+
+	if (!field || (u64)(u32)field->offset + (u32)field->size > sample->raw_size)
+		return task_state__decode(NULL, 0);
+	return task_state__decode(evsel->tp_format,
+				  format_field__intval(field, sample, evsel->needs_swap));
 }
 
 /* The one letter that says most: 'R' for any runnable task, and 'D' only for I/O wait. */

@@ -146,3 +146,18 @@ char *tracepoint_text__strdup(struct tep_event *event, int cpu, void *data, size
 	print(event, cpu, data, size, &text);
 	return strdup(pfmt_text__str(&text));
 }
+
+/*
+ * Is @word of an event's text "NAME=VALUE" or "NAME:VALUE" for @field? Never for an array of
+ * characters, since a task's name may go on after a space.
+ */
+bool tracepoint_text__shows_field(const char *word, const struct tep_format_field *field)
+{
+	size_t len = strlen(field->name);
+
+	if (field->flags & TEP_FIELD_IS_STRING && !(field->flags & TEP_FIELD_IS_DYNAMIC) &&
+	    field->size)
+		return false;
+	return !strncmp(word, field->name, len) &&
+	       (word[len] == '=' || (word[len] == ':' && word[len + 1] != ' '));
+}

@@ -7,6 +7,7 @@
 
 struct option;
 struct tep_event;
+struct tep_format_field;
 
 int tracepoint_text__config(const char *value);
 int tracepoint_text__parse_option(const struct option *opt, const char *value, int unset);
@@ -19,5 +20,6 @@ int tracepoint_text__parse_option(const struct option *opt, const char *value, i
 
 void tracepoint_text__fprintf(struct tep_event *event, int cpu, void *data, size_t size, FILE *fp);
 char *tracepoint_text__strdup(struct tep_event *event, int cpu, void *data, size_t size);
+bool tracepoint_text__shows_field(const char *word, const struct tep_format_field *field);
 
 #endif /* __PERF_TRACEPOINT_TEXT_TEXT_H */
