@@ -6,15 +6,13 @@
 #include <linux/kernel.h>
 #include <linux/list.h>
 #include <stdlib.h>
+#include <string.h>
 #include <traceevent/event-parse.h>
 #include "util/hashmap.h"
 #include "util/print-format/format.h"
 #include "util/print-format/live.h"
 #include "formats.h"
-
-/* libtraceevent's parser recurses without a limit. Real formats stay far below these. */
-#define MAX_PARENTHESES	128
-#define MAX_OPERATORS	4096
+#include "screen.h"
 
 struct entry {
 	struct pfmt_format	*format;
@@ -82,35 +80,21 @@ static struct formats *add_formats(struct tep_handle *tep, bool live)
 	return formats;
 }
 
-/* How much of a format libtraceevent gets to see. It can do without the print format. */
-static size_t safe_size(const char *text, size_t size)
-{
-	const char *print_fmt = memmem(text, size, "\nprint fmt:", strlen("\nprint fmt:"));
-	int depth = 0, operators = 0;
-
-	for (const char *c = print_fmt; c && c < text + size; c++) {
-		depth = max(depth + (*c == '(') - (*c == ')'), 0);
-		operators += !!strchr("+-*/%&|^<>=!~?[(", *c);
-		if (depth > MAX_PARENTHESES || operators > MAX_OPERATORS)
-			return print_fmt + strlen("\nprint fmt:") - text;
-	}
-	return size;
-}
-
 int tracepoint_formats__parse(struct tep_handle *tep, struct tep_event **event, const char *text,
 			      size_t size, const char *system, bool live)
 {
 	struct formats *formats = find_formats(tep) ?: add_formats(tep, live);
 	struct entry *entry = formats ? calloc(1, sizeof(*entry) + size) : NULL;
-	int err;
+	char *screened = live ? strndup(text, size) : format_screen__apply(text, size);
+	int err = TEP_ERRNO__MEM_ALLOC_FAILED;
 
 	*event = NULL;
-	if (!entry)
-		return TEP_ERRNO__MEM_ALLOC_FAILED;
-
-	entry->size = size;
-	memcpy(entry->text, text, size);
-	err = tep_parse_format(tep, event, text, safe_size(text, size), system);
+	if (entry && screened) {
+		entry->size = size;
+		memcpy(entry->text, text, size);
+		err = tep_parse_format(tep, event, screened, strlen(screened), system);
+	}
+	free(screened);
 	if (!*event || hashmap__add(&formats->entries, *event, entry))
 		free(entry);
 	return err;
