@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What a 32-byte message costs its emitter, beside the other tracers.
+# For buffered_any, the compiler does not know the size.
 
 COUNT=10000
 TEXT='a message of 31 letters'
@@ -26,11 +27,12 @@ in_guest()
 	cp marker-cost $program
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	echo 0 >$TRACING/tracing_on
-	for way in perf_marker perf_printf buffered trace_marker user_events usdt lttng tracef; do
+	for way in perf_marker perf_printf buffered{,_any} trace_marker user_events usdt \
+		lttng tracef; do
 		off[$way]=$($program $way $COUNT)
 	done
 
-	for way in perf_printf buffered perf_marker; do
+	for way in perf_printf buffered{,_any} perf_marker; do
 		with_perf $way marker
 	done
 	perf script -D -i /tmp/perf.data | grep -m 1 -o '\[0x[0-9a-f]*\]: PERF_RECORD_SAMPLE' >size
@@ -38,7 +40,7 @@ in_guest()
 	echo 4096 >$TRACING/buffer_size_kb
 	echo 1 >$TRACING/tracing_on
 	measure trace_marker env
-	grep -c "$TEXT" $TRACING/trace
+	grep -o "$TEXT" $TRACING/trace | wc -l
 
 	with_perf user_events user_events:bench
 
@@ -47,7 +49,6 @@ in_guest()
 	echo "p:bench/usdt $program:$address text=+0($register):string" >$TRACING/uprobe_events
 	with_perf usdt bench:usdt
 
-	mount -t tmpfs tmpfs /var/run 2>/dev/null || true
 	lttng-sessiond --daemonize --no-kernel
 	for way in lttng tracef; do
 		lttng -q create $way -o /tmp/$way
@@ -60,12 +61,12 @@ in_guest()
 	done
 }
 
-[ "${1:-}" != guest ] || { in_guest; exit; }
+[ "${1:-}" != guest ] || { set -e; in_guest; exit; }
 
 # shellcheck source=bench/lib.sh
 . "$REPO/bench/lib.sh"
 
-compile marker-cost -llttng-ust -ldl
+compile marker-cost "$REPO/bench/marker-cost-lttng.c" -llttng-ust -ldl
 readelf -n marker-cost | grep -A 2 'Name: message' | tr -d '\n' |
 	sed -E 's/.*Location: (0x[0-9a-f]+).*8@%r([a-z]{2}|[0-9]+).*/\1 %\2\n/; s/%([0-9])/%r\1/' >usdt
 guest --icount 1 "$REPO/bench/marker-cost.sh guest" >instructions

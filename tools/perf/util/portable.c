@@ -10,6 +10,7 @@
 #include <linux/err.h>
 #include <linux/zalloc.h>
 
+#include "counters/read.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -95,8 +96,9 @@ union perf_event *portable__filter(struct portable *portable, union perf_event *
 
 	switch (event->header.type) {
 	case PERF_RECORD_HEADER_FEATURE:
-		return event->feat.feat_id == HEADER_EVENT_DESC ? strip_event_desc(portable, event) :
-								  event;
+		return event->feat.feat_id == HEADER_EVENT_DESC ?
+			       strip_event_desc(portable, event) :
+			       event;
 	case PERF_RECORD_COUNTER_READ:
 		portable->counter_reads++;
 		return NULL;
@@ -123,7 +125,7 @@ void portable__finish(struct portable *portable, struct perf_session *session)
 		pr_warning("Left out %" PRIu64 " counter reads.\n", portable->counter_reads);
 
 	evlist__for_each_entry(session->evlist, evsel) {
-		if (evsel->core.attr.counter_read)
+		if (evsel__is_counter(evsel) && !counter__reads_boundaries(evsel))
 			pr_warning("Left out the counts of '%s'.\n", evsel__name(evsel));
 		strip_attr(portable, &evsel->core.attr);
 	}

@@ -10,7 +10,8 @@ events=(-e cpu-clock:u -F 2000 -e marker)
 
 # The pairs of span and spinning function in perf report.
 pairs() {
-	report -q --sort span,sym "$@" | awk '/spin_/ { print $2 ":" $NF }' | sort -u | xargs
+	report -q --sort span,sym "$@" | sed 's/\.[a-z]*\.[0-9]*//' |
+		awk '/spin_/ { print $2 ":" $NF }' | sort -u | xargs
 }
 
 counts() {
@@ -27,7 +28,8 @@ test_attribution() {
 		record "${events[@]}" -- "${scene[@]}" overlap $bytes
 		check "Samples go to their thread's span ($bytes)" "$all_pairs" "$(pairs)"
 		check "Counts, and no warning ($bytes)" "$all_counts" "$(counts 2>&1)"
-		check "Markers are in time order ($bytes)" '' "$(script --ns -F time 2>&1 | sort -cn 2>&1)"
+		check "Markers are in time order ($bytes)" '' \
+			"$(script --ns -F time 2>&1 | sort -cn 2>&1)"
 	done
 
 	check_match "The table nests" '^    left +20( +[0-9.]+ [mun]?s *){5}$' "$(report --spans)"
@@ -36,10 +38,12 @@ test_attribution() {
 		"$(counts --span outer --slower-than p99 | xargs -n 1 | grep outer | sort -r | xargs)"
 	check_match "Its samples" spin_slow "$(pairs --span left --slower-than p99)"
 	check "--slower-than a time" 'span,count' "$(counts --slower-than 1000s)"
-	check "perf script" '<right>' "$(script -F +span --span right | grep -o '<[a-z/]*>' | sort -u)"
+	check "perf script" '<right>' \
+		"$(script -F +span --span right | grep -o '<[a-z/]*>' | sort -u)"
 	check "Durations are those of the markers" \
 		"$(script --ns -F time,event,marker --span right | tr -d .: |
-		   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 } END { printf "%.0f", sum }')" \
+		   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 }
+			END { printf "%.0f", sum }')" \
 		"$(report --spans -t , | awk -F, '$1 == "right" { print $3 }')"
 	check_fails "Unknown span" "No span is called 'wrong'" report --span wrong
 	check_fails "Bad limit" 'percentile such as p99' report --slower-than 5
@@ -84,18 +88,22 @@ test_flaws() {
 	record "${events[@]}" -- "${scene[@]}" flawed
 	warnings=$(report --spans 2>&1 > /dev/null)
 	check_match "Ends without a begin" 'Warning: 3 span ends without a begin' "$warnings"
-	check_match "No end" 'Warning: 1 spans without an end' "$warnings"
 	check_match "A gap" 'Warning: 1 spans cut short' "$warnings"
 	check_match "Too deep" 'Warning: 2 spans nested too deeply' "$warnings"
 	check_match "Malformed" 'Warning: 1 malformed' "$warnings"
-	check "No wrong attribution" '[none]:spin_outside unended:spin_left' "$(pairs 2> /dev/null)"
+	check "No wrong attribution" '[none]:spin_outside' "$(pairs 2> /dev/null)"
+
+	record "${events[@]}" -- "${scene[@]}" unended
+	check_match "No end" 'Warning: 1 spans without an end' "$(report --spans 2>&1)"
+	check "It lasts until its thread exits" unended:spin_left "$(pairs 2> /dev/null)"
 
 	# The workload stops perf, so that the ring overflows.
 	# shellcheck disable=SC2016
 	record -m 1 "${events[@]}" -- sh -c 'kill -STOP $PPID; perf test -w spans; kill -CONT $PPID'
 	check_match "Lost records" 'Warning: [0-9]+ lost records' "$(report --spans 2>&1)"
 	check "And still none" '' \
-		"$(pairs 2> /dev/null | xargs -n 1 | grep -vF '[none]' | grep -vxFf <(xargs -n 1 <<< "$all_pairs"))"
+		"$(pairs 2> /dev/null | xargs -n 1 | grep -vF '[none]' |
+		   grep -vxFf <(xargs -n 1 <<< "$all_pairs"))"
 }
 
 test_buffers() {
@@ -105,7 +113,7 @@ test_buffers() {
 	lines=$(script -F tid,marker)
 	check "Each once, at fork and exit" \
 		'before the fork,from the child,from a parked thread,at the end,' \
-		"$(sed 's/^ *[0-9]* *//' <<< "$lines" | tr '\n' ,)"
+		"$(script -F marker | tr '\n' ,)"
 	check "Under their own threads" 3 "$(awk '{ print $1 }' <<< "$lines" | sort -u | wc -l)"
 
 	for bytes in 0 4096; do
@@ -118,16 +126,18 @@ test_buffers() {
 
 test_shell() {
 	record "${events[@]}" -- sh -c 'perf marker hello "%n" world
-		perf marker --span job -- sh -c "perf test -w spans overlap; exit 3"; perf marker $?'
+		perf marker --span job -- sh -c "perf test -w spans overlap; exit 3"
+		perf marker $?'
 	check "perf marker" $'hello %n world\n3' "$(script -F marker | grep -v '^\[\|^$')"
 	check "--span covers the command's tasks" \
-		'job/outer/left:spin_left job/outer/left:spin_slow job/right:spin_right job:spin_outside' \
+		"$(echo job/outer/left:spin_{left,slow} job/right:spin_right job:spin_outside)" \
 		"$(pairs)"
 
 	mkfifo "$dir/ctl" "$dir/ack"
 	record -e marker --control "fifo:$dir/ctl,$dir/ack" -- \
 		sh -c "echo marker from outside > $dir/ctl; read -r ack < $dir/ack"
-	check_match "--control" '^ *perf +[0-9]+ +[1-9][0-9.]*: .*marker.*: from outside' "$(script)"
+	check_match "--control" '^ *perf +[0-9]+ +[1-9][0-9.]*: .*marker.*: from outside' \
+		"$(script)"
 }
 
 test_trace() {
@@ -138,7 +148,8 @@ test_trace() {
 		return
 	fi
 	check "perf trace shows markers" 11 "$(grep -c 'marker[:u]*(.*)$' <<< "$lines")"
-	check "And only the prctl that maps the page" 1 "$(grep -c 'prctl(' <<< "$lines")"
+	check "And only the prctl that maps the page" 1 \
+		"$(grep -c ' prctl(' <<< "$lines")"
 	check "Buffered ones too" 11 \
 		"$(perf trace "${scene[@]}" kinds 4096 2>&1 | grep -c 'marker[:u]*(.*)$')"
 }
@@ -152,14 +163,14 @@ test_trace_event() {
 	record "${events[@]}" stat -e page-faults -I 5 -- \
 		sh -c "${scene[*]} overlap; ${scene[*]} kinds"
 	perf data convert -i "$data" --to-trace-event "$dir/json" 2> /dev/null
-	check "Trace Event JSON" "20 1 1 True True True [-9007199254740993]" \
+	check "Trace Event JSON" "20 1 1 3 [-9007199254740993]" \
 		"$(python3 - "$dir/json" <<- 'EOF'
 	import json, sys
 	events = json.load(open(sys.argv[1]), parse_constant=sys.exit)["traceEvents"]
 	def find(phase, name):
 	    return [e for e in events if e["ph"] == phase and e["name"].startswith(name)]
 	print(len(find("X", "left")), len(find("e", "handover")), len(find("X", '=a,"b"\n\x1b')),
-	      *(bool(find(*what)) for what in (("i", "spin_slow"), ("i", "text"), ("C", "page-"))),
+	      sum(bool(find(*x)) for x in (("i", "spin_slow"), ("i", "text"), ("C", "page-"))),
 	      [e["args"]["value"] for e in find("C", "int")])
 	EOF
 	)"
