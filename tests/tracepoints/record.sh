@@ -18,17 +18,11 @@ echo 0 >$tracing/options/hash-ptr
 echo perf >$tracing/trace_clock
 echo 16384 >$tracing/buffer_size_kb
 
-# Opening a tracepoint is slow, so rehearse to see which ones fire. The kernel prints
-# system calls with code of its own, and perf may not sample irq_work_exit.
-grep -vE '^syscalls:|:irq_work_exit$' $tracing/available_events >/tmp/available
+# The kernel prints system calls with code of its own, and perf may not sample irq_work_exit.
 echo 1 >$tracing/events/enable
 echo 0 >$tracing/events/syscalls/enable
-/tmp/workload "${disks[@]}"
-echo 0 >$tracing/options/context-info
-events=$(awk -F: 'NR == FNR { fired[$1]; next } $2 in fired' $tracing/trace /tmp/available |
-	paste -sd,)
-echo 1 >$tracing/options/context-info
-echo >$tracing/trace
+echo 0 >$tracing/events/irq_vectors/irq_work_exit/enable
+events=$(cut -d: -f1 $tracing/set_event | sort -u | sed 's/$/:*/' | paste -sd,)
 
 ulimit -n 8192
 perf record -q -a -m 32M -N --no-bpf-event -o /tmp/perf.data -e "$events" \

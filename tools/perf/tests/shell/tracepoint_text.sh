@@ -30,6 +30,11 @@ check_fails "a bad wording" '"kernel" or "plugin"' script --tracepoint-text=othe
 check_match "report" 'prev_state=R\+ ==> ' "$(report -s trace)"
 check_match "report by a field, beside cpu-clock" '% +sh\b' "$(report -s prev_comm)"
 
+cp "$(command -v sleep)" "$dir/two words"
+perf record "${quick[@]}" -o "$dir/words" -e sched:sched_switch -- "$dir/two words" 0.01
+check_match "report by a name with a space" '% +two words' \
+	"$(perf report -i "$dir/words" --stdio -s prev_comm)"
+
 if perf check feature -q libpython; then
 	cat > "$dir/states.py" <<- 'EOF'
 	import os, sys
@@ -69,10 +74,13 @@ check "timechart shows a wait after each preemption" 1 \
 	$((waits >= $(script | grep -c 'prev_comm=sh .*=R+') - 2))
 
 # With /proc and /sys out of sight, the file is all that perf has.
-elsewhere() {
+without_kernel() {
 	unshare -m sh -c 'mount -t tmpfs none /sys/kernel &&
-		mount --bind /dev/null /proc/kallsyms &&
-		exec perf script -F trace:trace "$@"' - "$@"
+		mount --bind /dev/null /proc/kallsyms && exec "$@"' - "$@"
+}
+
+elsewhere() {
+	without_kernel perf script -F trace:trace "$@"
 }
 
 symbol='call_site=[a-z_0-9.]+\+0x[0-9a-f]+/0x[0-9a-f]+ .* gfp_flags=GFP_'
@@ -83,6 +91,8 @@ if unshare -m true && grep -qm1 '^f' /proc/kallsyms; then
 	check "only those in use" 1 $(($(grep -ac '^#+' "$data") <= $(wc -l <<< "$text")))
 	perf inject -i "$data" -o "$dir/injected"
 	check "inject keeps them" "$text" "$(elsewhere -i "$dir/injected")"
+	check "and from a file to a pipe" "$text" \
+		"$(without_kernel perf inject -i "$data" -o - | elsewhere -i -)"
 
 	perf record -q --no-bpf-event -o - -e kmem:kmalloc true > "$dir/pipe"
 	text=$(elsewhere -i - < "$dir/pipe")
