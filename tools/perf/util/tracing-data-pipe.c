@@ -66,8 +66,8 @@ static int find_section(struct perf_file_section *section, struct perf_header *p
  * Like perf_event__synthesize_tracing_data(), but from the header of the file that @session
  * reads. Returns the size, or 0 if there is no such file or it has no tracing data.
  */
-int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session *session, int fd,
-			       perf_event__handler_t process)
+int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session *session,
+			       struct perf_data *output, perf_event__handler_t process)
 {
 	struct perf_file_section section = {};
 	struct perf_data *input = session->data;
@@ -95,7 +95,7 @@ int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session
 	event.tracing_data.size = size;
 	if (preadn(perf_data__fd(input), data, section.size, section.offset) !=
 	    (ssize_t)section.size || process(tool, &event, NULL, NULL) ||
-	    writen(fd, data, size) != size)
+	    perf_data__write(output, data, size) != size)
 		size = -EIO;
 	free(data);
 	return size;

@@ -5,10 +5,11 @@
 #include <stddef.h>
 #include "synthetic-events.h"
 
+struct perf_data;
 struct perf_session;
 
 void *tracing_data__read_pipe(struct perf_session *session, size_t size);
-int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session *session, int fd,
-			       perf_event__handler_t process);
+int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session *session,
+			       struct perf_data *output, perf_event__handler_t process);
 
 #endif /* __PERF_TRACING_DATA_PIPE_H */
