@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
 #include <traceevent/event-parse.h>
@@ -71,7 +70,7 @@ static bool prints(const struct target *target, const struct example *example, s
 	memcpy(record + 48, "str", 4);
 
 	if (kernel && asprintf(&text, FIELDS "print fmt: %s\n", example->print_fmt) > 0) {
-		strlcpy(facts, target->facts, sizeof(facts));
+		snprintf(facts, sizeof(facts), "%s", target->facts);
 		pfmt_kernel__load(kernel, facts);
 		format = pfmt_format__new(kernel, "test", text, strlen(text));
 		free(text);
@@ -200,7 +199,7 @@ EXAMPLES(foreign, &foreign,
 /* A task's name may have a newline, and what looks like a symbol, in it. */
 static const struct target merged = { 8, false,
 	FACTS
-	"72 \n#+2000 10 forged\n"
+	"72 a\n#+2000 10 forged\n"
 	"# print format facts, version 1\n"
 	"#test const TWO=2\n"
 	"#test const FOUR=4\n"

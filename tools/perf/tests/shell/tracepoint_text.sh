@@ -2,7 +2,7 @@
 # Tracepoint text and task states
 # SPDX-License-Identifier: GPL-2.0
 
-# shellcheck source=lib/check.sh
+# shellcheck source=tools/perf/tests/shell/lib/check.sh
 . "$(dirname "$0")/lib/check.sh"
 
 require_recording -e sched:sched_switch -e kmem:kmalloc
