@@ -68,6 +68,30 @@ static struct pfmt_node *parse_get(struct pfmt_parser *p, const char *what)
 	return call(p, "trace_print_bitmask_seq", args);
 }
 
+/* "FIELD, ELEMENT_SIZE)", which is __print_array() of the whole of a dynamic array. */
+static struct pfmt_node *parse_dynamic_array(struct pfmt_parser *p)
+{
+	const char *name = pfmt_expect_name(p);
+	const struct pfmt_field *field = pfmt_find_field(p->format, name);
+	struct pfmt_node *size, *len, *args;
+
+	pfmt_expect(p, ',');
+	size = parse_argument(p, ')');
+	if (!field)
+		return pfmt_missing(p, PFMT_GAP_NAME, name);
+
+	len = pfmt_node(p, (struct pfmt_node) {
+		.op = PFMT_OP_FIELD_LEN, .type = pfmt_int_type(4, false), .field = field,
+	});
+	args = pfmt_node(p, (struct pfmt_node) {
+		.op = PFMT_OP_FIELD_DATA, .type = pfmt_pointer_to(p, &pfmt_void_type),
+		.field = field,
+	});
+	args->next = pfmt_binary(p, '/', len, size);
+	args->next->next = pfmt_node(p, *size);
+	return call(p, "__print_array", args);
+}
+
 /* "{ VALUE, NAME }, ...)". As in the kernel, an entry without a name ends the table. */
 static struct pfmt_entry *parse_entries(struct pfmt_parser *p, const struct pfmt_type *type)
 {
@@ -199,6 +223,8 @@ struct pfmt_node *pfmt_parse_call(struct pfmt_parser *p, const char *name)
 		node = parse_builtin(p, builtin);
 	} else if (names && (!*names || !strcmp(names, "_u64"))) {
 		node = parse_names(p, flags, *names);
+	} else if (!strcmp(name, "__print_dynamic_array")) {
+		node = parse_dynamic_array(p);
 	} else if (accept_seq(p)) {
 		if (!strcmp(name, "trace_seq_printf"))
 			return parse_seq_printf(p);
