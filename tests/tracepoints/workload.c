@@ -149,6 +149,9 @@ static void timers(void)
 	must(timerfd_settime(fd, 0, &timer, NULL));
 	must(read(fd, block, 8));
 	close(fd);
+
+	/* For what runs once a second, such as the sample module's thread. */
+	usleep(1100000);
 }
 
 static void network(int family, int type)
