@@ -23,23 +23,27 @@ guest "trace-cmd start -b 65536 ${events[*]/#/-e } >/dev/null; trace-cmd stop
 # Uncompressed, like perf.data.
 trace-cmd convert --file-version 6 -i trace.dat -o plain.dat >/dev/null 2>&1
 
-# usage: rate NAME COMMAND...; prints records a second, and a line of the table
-rate()
-{
-	local records seconds
-
-	records=$("${@:2}" 2>/dev/null | wc -l)
-	seconds=$(best_seconds "${@:2}")
-	awk "BEGIN { printf \"%-20s %9d records %7.3f s %10d records/s\n\", \"$1\", $records,
-		     $seconds, $records / $seconds >\"/dev/stderr\"; print $records / $seconds }"
-}
-
 # Stock perf has no symbols in the file, and would have less to do without them.
-script=(script -f -i perf.data --kallsyms kallsyms)
-exec 3>&1
-ours=$(rate 'perf script' "$OUT/bin/perf" "${script[@]}" 2>&3)
-stock=$(rate 'stock perf script' "$BUILD/stock/bin/perf" "${script[@]}" 2>&3)
-trace_cmd=$(rate 'trace-cmd report' trace-cmd report -i plain.dat 2>&3)
+script='script -f -i perf.data --kallsyms kallsyms'
+names=('perf script' 'stock perf script' 'trace-cmd report')
+commands=("$OUT/bin/perf $script" "$BUILD/stock/bin/perf $script" 'trace-cmd report -i plain.dat')
+
+# In turns, so that a change in the machine's load does not fall on one of them.
+for _ in {1..5}; do
+	for i in 0 1 2; do
+		# shellcheck disable=SC2086
+		RUNS=1 best_seconds ${commands[i]} >>"seconds$i"
+	done
+done
+
+for i in 0 1 2; do
+	records=$(${commands[i]} 2>/dev/null | wc -l)
+	seconds=$(sort -n "seconds$i" | sed -n 1p)
+	rates[i]=$(awk "BEGIN { printf \"%d\", $records / $seconds }")
+	printf '%-20s %9d records %7.3f s %10d records/s\n' "${names[i]}" "$records" "$seconds" \
+		"${rates[i]}"
+done
+ours=${rates[0]} stock=${rates[1]} trace_cmd=${rates[2]}
 
 verdict "perf script's time for a record, over stock perf's" "$stock / $ours" '<=' 0.5
 verdict "perf script's time for a record, over trace-cmd's" "$trace_cmd / $ours" '<=' 0.5
