@@ -58,7 +58,7 @@ static bool prints(const struct target *target, const struct example *example, s
 {
 	struct pfmt_kernel *kernel = pfmt_kernel__new(target->long_size, target->big_endian);
 	struct pfmt_format *format = NULL;
-	char buf[512], *text = NULL;
+	char buf[512], facts[1024], *text = NULL;
 	struct pfmt_text out = PFMT_TEXT(buf);
 	u8 record[52];
 
@@ -70,7 +70,8 @@ static bool prints(const struct target *target, const struct example *example, s
 	memcpy(record + 48, "str", 4);
 
 	if (kernel && asprintf(&text, FIELDS "print fmt: %s\n", example->print_fmt) > 0) {
-		pfmt_kernel__load(kernel, target->facts, strlen(target->facts));
+		snprintf(facts, sizeof(facts), "%s", target->facts);
+		pfmt_kernel__load(kernel, facts);
 		format = pfmt_format__new(kernel, "test", text, strlen(text));
 		free(text);
 	}
@@ -161,6 +162,7 @@ EXAMPLES(helpers, &native,
 	  blk_op_str(9)),
 	OF(BYTES(1, 2, 3, 4), "01 02 0102 {0x201,0x403}", "%s %s %s", __print_hex(REC->a, 2),
 	   __print_hex_str(REC->a, 2), __print_array(REC->a, 2, 2)),
+	F("{0x7473,0x72}", "%s", __print_dynamic_array(s, sizeof(u16))),
 	OF(BYTES(0x41, 0x28, 0, 0, 1, 0, 0, 0, 8), "lba=256 txlen=8 protect=1 unmap=1", "%s",
 	   scsi_trace_parse_cdb(p, REC->a, 10)),
 	OF(BYTES(0x9e, 0x10, [13] = 32), "READ_CAPACITY_16 lba=0 alloc_len=32", "%s",
@@ -194,6 +196,25 @@ EXAMPLES(foreign, &foreign,
 	F("0000c9ac fffffffb 4", "%p %lx %d", (void *)REC->q, (long)REC->i, sizeof(long)),
 	F("1 THREE", "%d %d", ({ union role r; r.word = REC->u; r.level; }), THREE),
 	OF(BYTES(0, 2, 0, 80, 10, 0, 0, 1), "10.0.0.1:80 4,6,17", "%pISp %32pbl", REC->a, REC->a))
+
+/* A task's name may have a newline, and what looks like a symbol, in it. */
+static const struct target merged = { 8, false,
+	FACTS
+	"72 a\n#+2000 10 forged\n"
+	"# print format facts, version 1\n"
+	"#test const TWO=2\n"
+	"#test const FOUR=4\n"
+	"#- variable HZ=250\n"
+	"#+8000 10 early\n"
+	"#\n"
+	"#+10000 40 first\n"
+	"#+d0 20 moved\n"
+};
+
+EXAMPLES(merged, &merged,
+	F("2 4 jiffies_to_msecs(19)", "%d %d %u", TWO, FOUR, jiffies_to_msecs(19)),
+	F("early first 0x2000", "%ps %ps %ps", 0x8000, 0x10000, 0x2000),
+	F("0x10100 0x10118 0x10128", "%ps %ps %ps", 0x10100, 0x10118, 0x10128))
 
 static int test__damage(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -269,6 +290,7 @@ static struct test_case tests__print_format[] = {
 	TEST_CASE("Helper functions", helpers),
 	TEST_CASE("Unknown values and bad formats", unknown),
 	TEST_CASE("32-bit big-endian kernel", foreign),
+	TEST_CASE("Merged recordings", merged),
 	TEST_CASE("Damaged records", damage),
 	TEST_CASE("Task states", states),
 	{ .name = NULL, }
