@@ -32,7 +32,7 @@ in_guest()
 	perf script -i /tmp/perf.data --ns -F time | tr -d : | sed '$d' >idle
 	"${record[@]}" -e dummy stat -a -I 10 -e msr/tsc/ -- "${hog[@]}" >/dev/null
 	perf script -i /tmp/perf.data --ns -F time | tr -d : | sed '$d' >hog
-	perf stat -a -I 10 -x , -e msr/tsc/ -- "${hog[@]}" 2>&1 >/dev/null | cut -d , -f 1 >stat
+	perf stat -a -I 10 -x , -e msr/tsc/ -- "${hog[@]}" 2>&1 >/dev/null | cut -d , -f 1 >polled
 }
 
 [ "${1:-}" != guest ] || { set -e; in_guest >costs; exit; }
@@ -81,4 +81,4 @@ for load in idle hog; do
 	verdict "Worst 10 ms interval, % off, $load (drift $drift us)" \
 		"10 * ($max - 10 > 10 - $min ? $max - 10 : 10 - $min)" '<=' 1
 done
-echo "Longest interval of perf stat under the hog: $(intervals stat | cut -d ' ' -f 2) ms"
+echo "Longest interval of perf stat under the hog: $(intervals polled | cut -d ' ' -f 2) ms"

@@ -29,11 +29,11 @@ in_guest()
 	echo 0 >$TRACING/tracing_on
 	for way in perf_marker perf_printf buffered{,_any} trace_marker user_events usdt \
 		lttng tracef; do
-		off[$way]=$($program $way $COUNT)
+		off[$way]=$($program "$way" $COUNT)
 	done
 
 	for way in perf_printf buffered{,_any} perf_marker; do
-		with_perf $way marker
+		with_perf "$way" marker
 	done
 	perf script -D -i /tmp/perf.data | grep -m 1 -o '\[0x[0-9a-f]*\]: PERF_RECORD_SAMPLE' >size
 

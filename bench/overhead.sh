@@ -8,9 +8,9 @@
 make -s -C "$REPO" stock-kernel
 compile overhead -static
 each='cp overhead /tmp; /tmp/overhead sample; /tmp/overhead switch; /tmp/overhead fork'
-guest --icount 1 --kernel stock "$each" >stock
+guest --icount 1 --kernel stock "$each" >before
 guest --icount 1 "$each; /tmp/overhead tagged" >ours
-mapfile -t stock <stock
+mapfile -t stock <before
 mapfile -t ours <ours
 
 names=('a sampled system call' 'a context switch' 'a fork, exit and wait')

@@ -9,10 +9,10 @@ make -s -C "$REPO" stock-kernel
 compile tracepoint-close -static
 # shellcheck disable=SC2016
 command='ulimit -n 8192; ./tracepoint-close $(cat /sys/kernel/tracing/events/*/*/id)'
-guest --kernel stock "$command" >stock
-guest "$command" >ours
-read -r stock_count stock <stock
-read -r count ours <ours
+guest --kernel stock "$command" >before
+guest "$command" >after
+read -r stock_count stock <before
+read -r count ours <after
 
 echo "stock: $stock_count tracepoints in $stock s; series: $count in $ours s"
 verdict 'Speed-up' "$stock / $ours" '>=' 10

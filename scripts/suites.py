@@ -3,8 +3,8 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from common import OUT, REPO, TREE
@@ -66,7 +66,7 @@ class Suite:
     command: str
     parse: Callable[[str], list[Result]] = parse_tap
     # Options of guest.py, or None to run on the host.
-    guest: list[str] | None = field(default_factory=lambda: [])
+    guest: Sequence[str] | None = ()
     timeout: int = 900
 
 

@@ -50,8 +50,8 @@ test_probe() {
 		return
 	fi
 	record -e perf_test:C -e 'sched:*' true
-	echo '-:perf_test/C' >> $tracing/kprobe_events
-	check "A probe can be deleted at once" 0 $?
+	check "A probe can be deleted at once" '' \
+		"$(echo '-:perf_test/C' 2>&1 >> $tracing/kprobe_events)"
 	check "Its name is no modifier" 1 "$(perf evlist -i "$data" | grep -c '^perf_test:C$')"
 }
 

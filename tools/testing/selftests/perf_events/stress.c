@@ -7,6 +7,7 @@
  * STRESS_SECONDS and STRESS_SEED in the environment change the run.
  */
 #include <pthread.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "../kselftest_harness.h"
@@ -16,6 +17,7 @@
 #define NR_SLOTS	24
 #define MAX_CPUS	16
 #define RING_PAGES	8
+#define ATTR_FLAGS_AT	(offsetof(struct perf_event_attr, read_format) + sizeof(__u64))
 #define TASK_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW)
 #define ANY_FIELDS	(TASK_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_STREAM_ID |	\
 			 PERF_SAMPLE_CPU | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
@@ -87,7 +89,7 @@ static struct perf_event_attr any_attr(void)
 
 	/* Now and then, one flag that was not meant to go with the rest. */
 	if (!pick(16))
-		((__u8 *)(&attr.read_format + 1))[pick(8)] ^= 1 << pick(8);
+		((__u8 *)&attr)[ATTR_FLAGS_AT + pick(8)] ^= 1 << pick(8);
 	attr.sigtrap = 0;
 	attr.freq = 0;
 	return attr;
