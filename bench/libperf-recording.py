@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Write a large perf.data file, as from perf record -a -g with two events.
 
+usage: libperf-recording.py FILE [MEGABYTES]
+
 A guest would take many minutes to record as much.
 """
 
@@ -57,14 +59,18 @@ def main() -> None:
     block += FINISHED_ROUND
     words = memoryview(block).cast("Q")
 
+    rounds = ROUNDS
+    if len(sys.argv) > 2:
+        rounds = round(int(sys.argv[2]) * 1e6 / len(block))
+
     ids, attrs = events()
     start = HEADER_SIZE + len(ids)
     header = struct.pack("=8s6Q", b"PERFILE2", HEADER_SIZE, ATTR_SIZE + 16,
                          start, len(attrs), start + len(attrs),
-                         ROUNDS * len(block))
+                         rounds * len(block))
     with open(sys.argv[1], "wb") as file:
         file.write(header.ljust(HEADER_SIZE, b"\0") + ids + attrs)
-        for base in range(0, ROUNDS * len(times), len(times)):
+        for base in range(0, rounds * len(times), len(times)):
             for word, time in times:
                 words[word] = base + time
             file.write(block)

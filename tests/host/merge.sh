@@ -1,0 +1,141 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf data merge on files of other boots, kernels and versions of perf, and on
+# damaged ones.
+
+# shellcheck source=tests/tap.sh
+. "$REPO/tests/tap.sh"
+
+perf=$OUT/bin/perf
+stock=$REPO/build/stock/bin/perf
+share=$(mktemp -d "$REPO/build/share/merge.XXXXXX")
+trap 'rm -rf "$scratch" "$share"' EXIT
+
+# usage: boot OPTION... COMMAND; in which $record and $stock_record take a file
+boot()
+{
+	"$REPO/scripts/guest.py" --timeout 300 "${@:1:$#-1}" "set -e; cd $share
+		record='perf --buildid-dir $share/cache record -q --no-bpf-event -o'
+		stock_record='$stock record -q -B -N --no-bpf-event -o'
+		${*: -1}" >guest.log 2>&1 || sed 's/^/# /' guest.log
+	cp "$share"/*.data .
+}
+
+merge()
+{
+	timeout 60 "$perf" data merge -f -o out.data "$@" 2>&1 >/dev/null | grep -v '^\[ perf'
+	return "${PIPESTATUS[0]}"
+}
+
+# usage: samples FIELDS FILE...; as $reader prints them, in no particular order
+samples()
+{
+	local file
+
+	for file in "${@:2}"; do
+		"${reader:-$perf}" --buildid-dir "$share/cache" script -f --ns -i "$file" \
+			${1:+-F "$1"} 2>/dev/null
+	done | awk '{ $1 = $1 } NF' | sort
+}
+
+# usage: event_times EVENT; in out.data, in nanoseconds
+event_times()
+{
+	samples time,event out.data | tr -d .: | awk -v event="$1" '$2 == event { print $1 }' |
+		sed 's/^0*//' | sort -n
+}
+
+# usage: near WHAT EXPECTED ACTUAL SLACK
+near()
+{
+	local gap=$(($3 - $2))
+
+	check "$1" "$2" "$((${gap#-} <= $4 ? $2 : $3))"
+}
+
+# Each boot notes the time of day just after its marker.
+for n in 1 2; do
+	boot "\$record ours$n.data -e marker/name=boot$n/ -- \
+			sh -c 'perf test -w markers 1; date +%s%N >day$n'
+		\$stock_record stock$n.data -g -e page-faults -c 9 true
+		\$stock_record later$n.data -e page-faults/name=later/ -c 7 true
+		\$stock_record clock$n.data -k monotonic -e page-faults/name=clock$n/ true
+		$stock stat record -o stat$n.data -I 10 -e page-faults/name=counted/ sleep 0.1
+		perf record -q -B -N --no-bpf-event -z -o - -e sched:sched_process_exec true >pipe.data"
+done
+apart=$(($(cat "$share/day2") - $(cat "$share/day1")))
+
+check 'two boots merge' '' "$(merge ours1.data ours2.data)"
+near 'by the time of day' $apart $(($(event_times boot2) - $(event_times boot1))) 1000000000
+check 'the earlier boot second' '' "$(merge ours2.data ours1.data)"
+near 'and as far apart' $apart $(($(event_times boot2) - $(event_times boot1))) 1000000000
+mv out.data both.data
+check 'the result merges again' '' "$(merge both.data ours2.data)"
+near 'on the same timeline' "$(event_times boot2 | head -n 1)" "$(event_times boot2 | tail -n 1)" 0
+
+check "stock perf's clock data" '' "$(merge clock1.data clock2.data)"
+near 'aligns two boots' $apart \
+	$(($(event_times clock2 | head -n 1) - $(event_times clock1 | head -n 1))) 5000000000
+check_fails 'two boots without it' 'different boots \(their .*\), and stock2.data has no clock' \
+	merge stock1.data stock2.data
+check 'and with --offset' '' "$(merge --offset 100 stock1.data stock2.data)"
+check_fails 'two clocks without it' 'different clocks, and stock1.data has no clock data' \
+	merge clock1.data stock1.data
+check_fails "stock perf stat's file" 'did not save its start time' merge ours1.data stat1.data
+check 'and with --offset' '' "$(merge --offset stat1.data=50 ours1.data stat1.data)"
+near 'which is its start' 50000000000 "$(event_times counted | head -n 1)" 2000000000
+
+merge stock1.data later1.data >/dev/null
+check 'stock perf reads the output' "$(samples '' stock1.data later1.data)" \
+	"$(reader=$stock samples '' out.data)"
+
+# Debian's kernel is at a random address in each boot.
+for n in 1 2; do
+	boot --kernel debian "\$record debian$n.data -g -e cpu-clock:k -F 500 ls -R /proc/sys
+		\$record kmalloc$n.data -e kmem:kmalloc true"
+done
+check_fails 'another kernel' 'different kernels' merge ours1.data debian1.data
+check 'a kernel that has moved' '' "$(merge debian1.data debian2.data)"
+symbols=$(samples ip,sym debian1.data debian2.data | cut -d' ' -f2- | sort)
+check_match 'has symbols' do_syscall_64 "$symbols"
+check 'and keeps them' "$symbols" "$(samples ip,sym out.data | cut -d' ' -f2- | sort)"
+
+recordings=("$REPO"/../shared/data/recordings/perf.data.*)
+[ -e "${recordings[0]}" ] || { skip 'outside recordings' 'no ../shared/data'; recordings=(); }
+
+for file in "${recordings[@]}"; do
+	if [[ $file == *intel_pt* ]]; then
+		check_fails 'AUX area data' 'AUX area' merge "$file" "$file"
+		continue
+	fi
+	merge "$file" "$file" | grep -v ^Assuming | sed 's/^/# /'
+	check "twice ${file##*/}" "$(samples '' "$file" "$file" | grep . || echo none)" \
+		"$(samples '' out.data)"
+	check "build ids of ${file##*/}" "$("$perf" buildid-list -fi "$file" 2>/dev/null | sort)" \
+		"$("$perf" buildid-list -i out.data | sort)"
+	rm -f out.data
+done
+
+# Prints the lengths at which a cut FILE is not refused cleanly.
+bad_cuts()
+{
+	local size length
+
+	size=$(stat -c %s "$1")
+	for ((length = 0; length < size; length += length < 120 ? 7 : size / 60 | 1)); do
+		head -c $length "$1" >cut.data
+		merge ours1.data cut.data --offset 1 >error
+		case $? in
+		255)	grep -q '^Cannot merge cut.data' error && ! compgen -G 'out.data*' ;;
+		# A pipe that ends between two records is whole.
+		0)	[ "$1" = pipe.data ] && rm out.data ;;
+		*)	false ;;
+		esac || echo $length
+	done
+}
+
+rm -f out.data
+for file in ours1.data stat1.data pipe.data; do
+	check "$file, cut short" '' "$(bad_cuts $file)"
+done
+finish

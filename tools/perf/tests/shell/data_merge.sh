@@ -1,0 +1,169 @@
+#!/bin/bash
+# perf data merge tests
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/lib/check.sh
+. "$(dirname "$0")/lib/check.sh"
+
+cd "$dir" || exit 1
+markers=(perf test -w markers)
+
+# take FILE ARGUMENT...: records into FILE
+take() {
+	data=$1 record "${@:2}"
+}
+
+# merge INPUT...: into $data
+merge() {
+	perf data merge -q -f -o "$data" "$@"
+}
+
+# samples FILE...: all that perf script prints of them, in no particular order
+samples() {
+	local file
+
+	for file; do
+		perf script --ns -i "$file" 2>&1
+	done | awk '{ $1 = $1 } NF' | sort
+}
+
+# check_sum WHAT INPUT...: the output has the samples of the inputs, and no others
+check_sum() {
+	local expected
+
+	expected=$(samples "${@:2}")
+	check "$1" '' "$(merge "${@:2}" 2>&1; diff <(echo "${expected:-none}") <(samples "$data") | head)"
+}
+
+# times EVENT: in nanoseconds
+times() {
+	script --ns -F time,event | awk -v event="$1:" '$2 == event { gsub(/[.:]/, "", $1); print $1 }' |
+		sed 's/^0*//'
+}
+
+total() {
+	script -F period,event | awk -v event="$1:" '$2 == event { sum += $1 } END { print sum }'
+}
+
+test_recordings() {
+	take faults -g -e page-faults -c 20 -- ls >/dev/null
+	take group -e '{marker,page-faults}:S' -- "${markers[@]}" 5
+	take tagged -z --compact -e 'page-faults/period=9,sample=ip+tid/' -e marker -- \
+		"${markers[@]}" 30
+	take threads --threads -e marker -- "${markers[@]}" 10
+	perf record "${quick[@]}" -z -o - -e marker -- "${markers[@]}" 3 >pipe
+	md5sum faults group tagged threads/* pipe >sums
+
+	check_sum "Sample types, tags, compression, a directory and a pipe" \
+		tagged faults group threads pipe
+	check "The list of events" "$(for file in tagged faults group threads pipe; do
+		perf evlist -gi $file; done)" "$(perf evlist -gi "$data")"
+	check "In time order" '' "$(times marker | sort -cn 2>&1)"
+	check "The inputs are as they were" '' "$(md5sum --quiet -c sums 2>&1)"
+
+	mv "$data" merged
+	check_sum "Merging again, with ids that are taken" merged group tagged
+	check "The standard input" 13 "$(merge threads - <pipe; times marker | wc -l)"
+
+	take stack -e marker --call-graph dwarf,65528 -- "${markers[@]}" 2
+	check "Samples of the largest size" 4 "$(merge stack stack; script -G | grep -c message)"
+}
+
+test_tracepoints() {
+	if ! take exec -a --compact -e sched:sched_process_exec -- true; then
+		echo "Tracepoints [Skipped: no permission]"
+		return
+	fi
+	perf record "${quick[@]}" -o - -e sched:sched_process_exec,kmem:kmalloc -- true >kmalloc
+	check_sum "Tracepoints, from a file and a pipe" exec kmalloc
+
+	LC_ALL=C sed 's/pid_t old_pid/pid_t new_pid/' exec >other
+	check_fails "Another format" 'different formats of the tracepoint sched:sched_process_exec' \
+		merge exec other
+}
+
+test_spans_and_counters() {
+	local spans
+
+	take spans -e marker stat -e page-faults -I 5 -- perf test -w spans overlap 4096
+	spans=$(data=spans report --spans -t ,)
+	check_sum "Buffered markers and counter reads" spans spans
+	merge --offset 1 faults spans
+	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t ,)"
+	check "The table of counters" "$(data=spans report | sed -n '/^# Counters/,$p')" \
+		"$(report | sed -n '/^# Counters/,$p')"
+}
+
+# One run of a workload, as two recordings with different clocks and perf stat see it.
+test_clocks() {
+	local first last gap
+
+	take outer -k monotonic_raw -e marker/name=outer/ -- \
+		perf record "${quick[@]}" -o inner -e marker/name=inner/ -- \
+		perf stat record -o stat -I 20 -e marker/name=counted/,task-clock -- \
+		sh -c "sleep 0.3; ${markers[*]} 500; sleep 0.3" 2>stat.txt
+
+	merge stat outer inner
+	gap=$(($(times outer | head -n 1) - $(times inner | head -n 1)))
+	check "Two clocks agree within 2 ms" yes "$(((${gap#-} < 2000000)) && echo yes || echo $gap)"
+	check "The values of perf stat add up" 500 "$(total counted)"
+	check "One read for each interval, and the total" "$(($(grep -c counted stat.txt) + 1))" \
+		"$(times counted | wc -l)"
+	check_match "Their unit" '^ *task-clock +[0-9.]+ +msec' "$(report)"
+
+	read -r first last <<<"$(times inner | sed -n '1p;$p' | xargs)"
+	check "Counts rise when the markers come" '' \
+		"$(script --ns -F time,period,event | tr -d .: |
+		   awk -v first="$first" -v last="$last" \
+			'$3 == "counted" && $2 && ($1 < first - 5e7 || $1 > last + 2e8)')"
+
+	perf stat record -o once -a -e page-faults -x , -- true 2>stat.txt || return
+	merge once
+	check "CPU-wide, without -I" "$(cut -d, -f1 stat.txt)" "$(total page-faults)"
+}
+
+test_offset() {
+	local time
+
+	take one -e marker/name=one/ -- "${markers[@]}" 1
+	time=$(data=one times one)
+	check "--offset" $((time + 1500000001)) "$(merge --offset 1.500000001 faults one; times one)"
+	check "--offset FILE=" $((time - 2500)) "$(merge --offset one=-2.5us one faults; times one)"
+	check_fails "Not a time" 'An offset is a time' merge --offset 1h one faults
+	check_fails "Not an input" 'which is no input' merge --offset two=1 one faults
+	check_fails "Too early" 'before time 0' merge --offset -9000000000 one faults
+}
+
+test_output() {
+	local size
+
+	check_match "A summary" 'Wrote .* new \(2 samples\)' "$(perf data merge -o new one one 2>&1)"
+	check_fails "It exists" 'new exists' perf data merge -o new one one
+	check_fails "An input" 'also an input' perf data merge -f -o one one faults
+	check_fails "In an input" 'inside the input' perf data merge -f -o threads/data.0 one threads
+	check_fails "A pipe" 'has to be a file' perf data merge -o - one one
+	check_fails "No such input" 'Cannot merge two: No such file' merge one two
+
+	mkdir disk
+	if ! mount -t tmpfs -o size=4k tmpfs disk; then
+		echo "A full disk [Skipped: cannot mount]"
+		return
+	fi
+	for ((size = 4; size < 1000; size += 4)); do
+		mount -o remount,size=${size}k disk
+		perf data merge -q -o disk/out one group 2>error && break
+		check_match "A disk of $size KiB" 'No space left' "$(cat error)"
+		check "Nothing is left on it" '' "$(ls disk)"
+	done
+	check "A disk that is just large enough" "$(samples one group)" "$(samples disk/out)"
+	umount disk
+}
+
+require_recording -e marker
+test_recordings
+test_tracepoints
+test_spans_and_counters
+test_clocks
+test_offset
+test_output
+exit $err

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The events of the output: those of all inputs, each with an IDENTIFIER, which
+ * is the one form in which any number of layouts can share a file.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <perf/evsel.h>
+
+#include "util/counters/read.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/merge/merge.h"
+
+/* The ID would only repeat the IDENTIFIER. */
+u64 merge__sample_type(const struct perf_event_attr *attr)
+{
+	return (attr->sample_type & ~PERF_SAMPLE_ID) | PERF_SAMPLE_IDENTIFIER;
+}
+
+static u64 highest_id(struct evlist *evlist)
+{
+	struct evsel *evsel;
+	u64 highest = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		for (u32 i = 0; i < evsel->core.ids; i++)
+			highest = max(highest, evsel->core.id[i]);
+	}
+	return highest;
+}
+
+/* Old recordings of one event have none, nor has an event that perf stat could not open. */
+static int give_missing_ids(struct evlist *evlist, u64 *highest)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.ids)
+			continue;
+
+		perf_evsel__free_id(&evsel->core);
+		if (perf_evsel__alloc_id(&evsel->core, 1, 1))
+			return -ENOMEM;
+		perf_evlist__id_add(&evlist->core, &evsel->core, 0, 0, ++*highest);
+	}
+	return 0;
+}
+
+static bool ids_are_taken(struct merge *merge, const struct merge_input *input)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(merge_input__evlist(input), evsel) {
+		for (struct merge_input *other = merge->inputs; other < input; other++) {
+			for (u32 i = 0; i < evsel->core.ids; i++) {
+				if (!other->id_shift &&
+				    evlist__id2sid(merge_input__evlist(other), evsel->core.id[i]))
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Ids stay as they are, unless an earlier input has them too. */
+static int assign_ids(struct merge *merge)
+{
+	u64 highest = 0;
+
+	merge__for_each_input(merge, input) {
+		u64 own = highest_id(merge_input__evlist(input));
+
+		if (own > (u64)INT64_MAX / merge->nr_inputs)
+			return merge_input__fail(input, "the ids of its events are damaged");
+		highest = max(highest, own);
+	}
+
+	merge__for_each_input(merge, input) {
+		if (give_missing_ids(merge_input__evlist(input), &highest))
+			return -ENOMEM;
+	}
+
+	merge__for_each_input(merge, input) {
+		if (ids_are_taken(merge, input)) {
+			input->id_shift = highest;
+			highest += highest_id(merge_input__evlist(input));
+		}
+	}
+	return 0;
+}
+
+static int copy_ids(struct evsel *to, struct evsel *from, u64 shift)
+{
+	if (perf_evsel__alloc_id(&to->core, 1, from->core.ids))
+		return -ENOMEM;
+
+	for (u32 i = 0; i < from->core.ids; i++) {
+		struct perf_sample_id *old = evlist__id2sid(from->evlist, from->core.id[i]), *new;
+
+		perf_evlist__id_add(&to->evlist->core, &to->core, 0, i, old->id + shift);
+		new = evlist__id2sid(to->evlist, old->id + shift);
+		new->idx = old->idx;
+		new->cpu = old->cpu;
+		new->tid = old->tid;
+		new->machine_pid = old->machine_pid;
+		new->vcpu = old->vcpu;
+	}
+	return 0;
+}
+
+static int copy_event(struct merge *merge, struct merge_input *input, struct evsel *from)
+{
+	struct evsel *clock = evlist__first(merge_input__evlist(merge->reference));
+	struct evsel *leader = evsel__leader(from), *to;
+	struct perf_event_attr attr = from->core.attr;
+
+	attr.size = sizeof(attr);
+	attr.sample_type = merge__sample_type(&attr);
+	attr.sample_id_all = 1;
+	attr.use_clockid = clock->core.attr.use_clockid;
+	attr.clockid = clock->core.attr.clockid;
+	attr.tagged = merge->tagged;
+	attr.record_tag = merge->tagged ? PERF_RECORD_TAG_IDENTIFIER : 0;
+
+	to = evsel__new(&attr);
+	if (!to)
+		return -ENOMEM;
+
+	evlist__add(merge->output.evlist, to);
+	from->priv = to;
+	to->name = strdup(evsel__name(from));
+	to->group_name = from->group_name ? strdup(from->group_name) : NULL;
+	if (leader != from && leader->priv) {
+		evsel__set_leader(to, leader->priv);
+		evsel__leader(to)->core.nr_members = (evsel__leader(to)->core.nr_members ?: 1) + 1;
+	}
+	return to->name ? copy_ids(to, from, input->id_shift) : -ENOMEM;
+}
+
+/* Tools take the first event for a sampled one, so the counters go last. */
+static int copy_events(struct merge *merge, bool counters)
+{
+	struct evsel *evsel;
+
+	merge__for_each_input(merge, input) {
+		evlist__for_each_entry(merge_input__evlist(input), evsel) {
+			if (evsel__is_counter(evsel__leader(evsel)) == counters &&
+			    copy_event(merge, input, evsel))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+int merge__join_events(struct merge *merge)
+{
+	merge->output.evlist = evlist__new();
+	if (!merge->output.evlist)
+		return -ENOMEM;
+
+	merge__for_each_input(merge, input)
+		merge->tagged |= evlist__first(merge_input__evlist(input))->core.attr.tagged;
+
+	return assign_ids(merge) ?: copy_events(merge, /*counters=*/false) ?:
+	       copy_events(merge, /*counters=*/true);
+}
+
+/* The records that tell more of the events than their attrs do. */
+int merge__write_events(struct merge *merge)
+{
+	int err = perf_event__synthesize_id_index(&merge->tool, merge__write, merge->output.evlist,
+						  NULL);
+
+	merge__for_each_input(merge, input) {
+		strbuf__for_each_record(&input->updates, event) {
+			struct perf_record_event_update *update = &event->event_update;
+			struct evsel *evsel = evlist__id2evsel(merge_input__evlist(input), update->id);
+
+			update->id = evsel ? evsel->core.id[0] + input->id_shift : 0;
+			err = err ?: merge__write(&merge->tool, event, NULL, NULL);
+		}
+	}
+	return err;
+}

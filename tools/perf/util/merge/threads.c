@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Following the threads that several inputs tell of at the same time. */
+#include <errno.h>
+#include <linux/err.h>
+
+#include "util/debug.h"
+#include "util/hashmap.h"
+#include "util/merge/merge.h"
+
+static size_t tid_hash(long tid, void *ctx __maybe_unused)
+{
+	return tid;
+}
+
+static bool tid_equal(long a, long b, void *ctx __maybe_unused)
+{
+	return a == b;
+}
+
+/* Another input that is still following the thread at @time, or NULL. */
+static struct merge_input *other_follower(struct merge *merge, struct merge_input *input, u32 tid,
+					  u64 time)
+{
+	struct merge_input *other;
+
+	if (!hashmap__find(merge->threads, (long)tid, &other) || other == input ||
+	    other->times.last + other->times.shift < time)
+		return NULL;
+	return other;
+}
+
+/* Pass each COMM, FORK and EXIT. Returns 1 if it is to be left out, 0 if not, or an error. */
+int merge__track_thread(struct merge *merge, struct merge_input *input,
+			const union perf_event *event, u64 time)
+{
+	u32 tid = event->header.type == PERF_RECORD_COMM ? event->comm.tid : event->fork.tid;
+	struct merge_input *other;
+
+	if (!merge->threads) {
+		struct hashmap *threads = hashmap__new(tid_hash, tid_equal, NULL);
+
+		if (IS_ERR(threads))
+			return PTR_ERR(threads);
+		merge->threads = threads;
+	}
+
+	if (event->header.type == PERF_RECORD_EXIT) {
+		hashmap__delete(merge->threads, (long)tid, NULL, NULL);
+		return 0;
+	}
+
+	other = other_follower(merge, input, tid, time);
+	if (!other)
+		return hashmap__set(merge->threads, (long)tid, input, NULL, NULL);
+
+	if (other->boot != input->boot) {
+		pr_warning_once("%s and %s are from different boots, yet both have a thread %u at "
+				"once.\nSuch threads will share their names and mappings.\n",
+				other->name, input->name, tid);
+		return 0;
+	}
+
+	/* It was made up for a running thread, and would have tools forget what they know of it. */
+	return event->header.type == PERF_RECORD_FORK &&
+	       event->header.misc & PERF_RECORD_MISC_FORK_EXEC;
+}
