@@ -15,7 +15,7 @@ trap 'rm -rf "$scratch" "$share"' EXIT
 boot()
 {
 	"$REPO/scripts/guest.py" --timeout 300 "${@:1:$#-1}" "set -e; cd $share
-		record='perf --buildid-dir $share/cache record -q --no-bpf-event -o'
+		record='perf --buildid-dir $share/cache$n record -q --no-bpf-event -o'
 		stock_record='$stock record -q -B -N --no-bpf-event -o'
 		${*: -1}" >guest.log 2>&1 || sed 's/^/# /' guest.log
 	cp "$share"/*.data .
@@ -33,7 +33,7 @@ samples()
 	local file
 
 	for file in "${@:2}"; do
-		"${reader:-$perf}" --buildid-dir "$share/cache" script -f --ns -i "$file" \
+		"${reader:-$perf}" --buildid-dir "$share/cache${cache:-1}" script -f --ns -i "$file" \
 			${1:+-F "$1"} 2>/dev/null
 	done | awk '{ $1 = $1 } NF' | sort
 }
@@ -70,8 +70,9 @@ near 'by the time of day' $apart $(($(event_times boot2) - $(event_times boot1))
 check 'the earlier boot second' '' "$(merge ours2.data ours1.data)"
 near 'and as far apart' $apart $(($(event_times boot2) - $(event_times boot1))) 1000000000
 mv out.data both.data
-check 'the result merges again' '' "$(merge both.data ours2.data)"
-near 'on the same timeline' "$(event_times boot2 | head -n 1)" "$(event_times boot2 | tail -n 1)" 0
+merge both.data ours2.data >/dev/null
+check 'the result merges again, on the same timeline' 2 \
+	"$(event_times boot2 | uniq -c | awk '{ print $1 }')"
 
 check "stock perf's clock data" '' "$(merge clock1.data clock2.data)"
 near 'aligns two boots' $apart \
@@ -89,6 +90,32 @@ merge stock1.data later1.data >/dev/null
 check 'stock perf reads the output' "$(samples '' stock1.data later1.data)" \
 	"$(reader=$stock samples '' out.data)"
 
+check 'the list of events' "$(for file in later1 ours1 pipe; do "$perf" evlist -i $file.data; done)" \
+	"$(merge --offset 0 later1.data ours1.data - <pipe.data >/dev/null; "$perf" evlist -i out.data)"
+
+merge ours1.data >/dev/null
+time=$(event_times boot1)
+check '--offset' $((time + 1500000001)) \
+	"$(merge --offset 1.500000001 stock1.data ours1.data; event_times boot1)"
+check '--offset FILE=' $((time - 2500)) "$(merge --offset ours1.data=-2.5us ours1.data; event_times boot1)"
+check_fails 'no time' 'An offset is a time' merge --offset 1h ours1.data ours1.data
+check_fails 'no input' 'which is no input' merge --offset other=1 ours1.data ours1.data
+check_fails 'too early' 'before time 0' merge --offset -9000000000 ours1.data ours1.data
+
+mkdir folder
+cp ours1.data folder/data
+check_match 'a summary' 'Wrote .* new \(2 samples\)' "$("$perf" data merge -o new folder folder 2>&1)"
+check_match 'progress on a terminal' 'reading folder: +[0-9]+%.*writing new: +[0-9]+%' \
+	"$(script -qec "$perf data merge -f -o new folder folder" /dev/null)"
+check_fails 'the output exists' 'new exists' "$perf" data merge -o new folder folder
+check_fails 'is an input' 'also an input' merge -o new new folder
+check_fails 'is in an input' 'inside the input' merge -o folder/data new folder
+check_fails 'is a pipe' 'has to be a file' merge -o - new new
+check_fails 'is too large' 'File too large' \
+	prlimit --fsize=4096 "$perf" data merge -o large new new
+check 'and is not left behind' '' "$(compgen -G 'large*'; compgen -G 'perf-merge*')"
+check_fails 'a missing input' 'Cannot merge other: No such file' merge new other
+
 # Debian's kernel is at a random address in each boot.
 for n in 1 2; do
 	boot --kernel debian "\$record debian$n.data -g -e cpu-clock:k -F 500 ls -R /proc/sys
@@ -96,9 +123,12 @@ for n in 1 2; do
 done
 check_fails 'another kernel' 'different kernels' merge ours1.data debian1.data
 check 'a kernel that has moved' '' "$(merge debian1.data debian2.data)"
-symbols=$(samples ip,sym debian1.data debian2.data | cut -d' ' -f2- | sort)
+symbols=$(for n in 1 2; do cache=$n samples ip,sym debian$n.data; done | cut -d' ' -f2- | sort)
 check_match 'has symbols' do_syscall_64 "$symbols"
 check 'and keeps them' "$symbols" "$(samples ip,sym out.data | cut -d' ' -f2- | sort)"
+check_fails 'its addresses in a tracepoint' 'kmem:kmalloc has kernel addresses' \
+	merge debian1.data kmalloc2.data
+check 'which may come first' '' "$(merge kmalloc2.data debian1.data)"
 
 recordings=("$REPO"/../shared/data/recordings/perf.data.*)
 [ -e "${recordings[0]}" ] || { skip 'outside recordings' 'no ../shared/data'; recordings=(); }
@@ -109,8 +139,8 @@ for file in "${recordings[@]}"; do
 		continue
 	fi
 	merge "$file" "$file" | grep -v ^Assuming | sed 's/^/# /'
-	check "twice ${file##*/}" "$(samples '' "$file" "$file" | grep . || echo none)" \
-		"$(samples '' out.data)"
+	expected=$(samples '' "$file" "$file")
+	check "twice ${file##*/}" "${expected:-none}" "$(samples '' out.data)"
 	check "build ids of ${file##*/}" "$("$perf" buildid-list -fi "$file" 2>/dev/null | sort)" \
 		"$("$perf" buildid-list -i out.data | sort)"
 	rm -f out.data

@@ -56,14 +56,12 @@ test_recordings() {
 
 	check_sum "Sample types, tags, compression, a directory and a pipe" \
 		tagged faults group threads pipe
-	check "The list of events" "$(for file in tagged faults group threads pipe; do
-		perf evlist -gi $file; done)" "$(perf evlist -gi "$data")"
+	check_match "Groups" '^\{marker,page-faults\}$' "$(perf evlist -gi "$data")"
 	check "In time order" '' "$(times marker | sort -cn 2>&1)"
 	check "The inputs are as they were" '' "$(md5sum --quiet -c sums 2>&1)"
 
 	mv "$data" merged
 	check_sum "Merging again, with ids that are taken" merged group tagged
-	check "The standard input" 13 "$(merge threads - <pipe; times marker | wc -l)"
 
 	take stack -e marker --call-graph dwarf,65528 -- "${markers[@]}" 2
 	check "Samples of the largest size" 4 "$(merge stack stack; script -G | grep -c message)"
@@ -74,8 +72,8 @@ test_tracepoints() {
 		echo "Tracepoints [Skipped: no permission]"
 		return
 	fi
-	perf record "${quick[@]}" -o - -e sched:sched_process_exec,kmem:kmalloc -- true >kmalloc
-	check_sum "Tracepoints, from a file and a pipe" exec kmalloc
+	perf record "${quick[@]}" -o - -e 'sched:sched_process_ex*' -- true >exit
+	check_sum "Tracepoints, from a file and a pipe" exec exit
 
 	LC_ALL=C sed 's/pid_t old_pid/pid_t new_pid/' exec >other
 	check_fails "Another format" 'different formats of the tracepoint sched:sched_process_exec' \
@@ -86,12 +84,11 @@ test_spans_and_counters() {
 	local spans
 
 	take spans -e marker stat -e page-faults -I 5 -- perf test -w spans overlap 4096
-	spans=$(data=spans report --spans -t ,)
+	spans=$(data=spans report --spans -t , 2>&1)
 	check_sum "Buffered markers and counter reads" spans spans
-	merge --offset 1 faults spans
-	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t ,)"
-	check "The table of counters" "$(data=spans report | sed -n '/^# Counters/,$p')" \
-		"$(report | sed -n '/^# Counters/,$p')"
+	merge faults spans
+	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>&1)"
+	check "The series of counts" "$(data=spans report --counters -t ,)" "$(report --counters -t ,)"
 }
 
 # One run of a workload, as two recordings with different clocks and perf stat see it.
@@ -100,49 +97,35 @@ test_clocks() {
 
 	take outer -k monotonic_raw -e marker/name=outer/ -- \
 		perf record "${quick[@]}" -o inner -e marker/name=inner/ -- \
-		perf stat record -o stat -I 20 -e marker/name=counted/,task-clock -- \
+		perf stat record -o stat -I 20 -e marker/name=tally/,task-clock -- \
 		sh -c "sleep 0.3; ${markers[*]} 500; sleep 0.3" 2>stat.txt
 
 	merge stat outer inner
 	gap=$(($(times outer | head -n 1) - $(times inner | head -n 1)))
 	check "Two clocks agree within 2 ms" yes "$(((${gap#-} < 2000000)) && echo yes || echo $gap)"
-	check "The values of perf stat add up" 500 "$(total counted)"
-	check "One read for each interval, and the total" "$(($(grep -c counted stat.txt) + 1))" \
-		"$(times counted | wc -l)"
+	check "The values of perf stat add up" 500 "$(total tally)"
+	check "One read for each interval, and the total" "$(($(grep -c tally stat.txt) + 1))" \
+		"$(times tally | wc -l)"
 	check_match "Their unit" '^ *task-clock +[0-9.]+ +msec' "$(report)"
 
 	read -r first last <<<"$(times inner | sed -n '1p;$p' | xargs)"
 	check "Counts rise when the markers come" '' \
 		"$(script --ns -F time,period,event | tr -d .: |
 		   awk -v first="$first" -v last="$last" \
-			'$3 == "counted" && $2 && ($1 < first - 5e7 || $1 > last + 2e8)')"
+			'$3 == "tally" && $2 && ($1 < first - 5e7 || $1 > last + 2e8)')"
 
-	perf stat record -o once -a -e page-faults -x , -- true 2>stat.txt || return
+	if ! perf stat -x , record -o once -a -e page-faults,sched:sched_process_exec -- true \
+		2>stat.txt; then
+		echo "CPU-wide counts [Skipped: no permission]"
+		return
+	fi
 	merge once
-	check "CPU-wide, without -I" "$(cut -d, -f1 stat.txt)" "$(total page-faults)"
+	check "CPU-wide, without -I" "$(cut -d, -f1 stat.txt)" \
+		"$(total page-faults; total sched:sched_process_exec)"
 }
 
-test_offset() {
-	local time
-
-	take one -e marker/name=one/ -- "${markers[@]}" 1
-	time=$(data=one times one)
-	check "--offset" $((time + 1500000001)) "$(merge --offset 1.500000001 faults one; times one)"
-	check "--offset FILE=" $((time - 2500)) "$(merge --offset one=-2.5us one faults; times one)"
-	check_fails "Not a time" 'An offset is a time' merge --offset 1h one faults
-	check_fails "Not an input" 'which is no input' merge --offset two=1 one faults
-	check_fails "Too early" 'before time 0' merge --offset -9000000000 one faults
-}
-
-test_output() {
+test_full_disk() {
 	local size
-
-	check_match "A summary" 'Wrote .* new \(2 samples\)' "$(perf data merge -o new one one 2>&1)"
-	check_fails "It exists" 'new exists' perf data merge -o new one one
-	check_fails "An input" 'also an input' perf data merge -f -o one one faults
-	check_fails "In an input" 'inside the input' perf data merge -f -o threads/data.0 one threads
-	check_fails "A pipe" 'has to be a file' perf data merge -o - one one
-	check_fails "No such input" 'Cannot merge two: No such file' merge one two
 
 	mkdir disk
 	if ! mount -t tmpfs -o size=4k tmpfs disk; then
@@ -151,11 +134,11 @@ test_output() {
 	fi
 	for ((size = 4; size < 1000; size += 4)); do
 		mount -o remount,size=${size}k disk
-		perf data merge -q -o disk/out one group 2>error && break
+		perf data merge -q -o disk/out tagged group 2>error && break
 		check_match "A disk of $size KiB" 'No space left' "$(cat error)"
 		check "Nothing is left on it" '' "$(ls disk)"
 	done
-	check "A disk that is just large enough" "$(samples one group)" "$(samples disk/out)"
+	check "A disk that is just large enough" "$(samples tagged group)" "$(samples disk/out)"
 	umount disk
 }
 
@@ -164,6 +147,5 @@ test_recordings
 test_tracepoints
 test_spans_and_counters
 test_clocks
-test_offset
-test_output
+test_full_disk
 exit $err

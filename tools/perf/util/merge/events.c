@@ -31,7 +31,7 @@ static u64 highest_id(struct evlist *evlist)
 	return highest;
 }
 
-/* Old recordings of one event have none, nor has an event that perf stat could not open. */
+/* Old recordings of one event have none. */
 static int give_missing_ids(struct evlist *evlist, u64 *highest)
 {
 	struct evsel *evsel;

@@ -8,6 +8,7 @@
 #include <linux/time64.h>
 
 #include "util/counters/read.h"
+#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/merge/merge.h"
@@ -113,13 +114,21 @@ void merge_stat__init(struct merge_input *input)
 /* Call this after the last record. Like perf stat report, it ignores values without a round. */
 int merge_stat__finish(struct merge_input *input)
 {
-	struct evsel *evsel;
+	struct evsel *evsel, *next;
 
 	if (!input->stat.totals.len)
 		return merge_input__fail(input, "it has no counts");
 
-	evlist__for_each_entry(merge_input__evlist(input), evsel) {
+	evlist__for_each_entry_safe(merge_input__evlist(input), next, evsel) {
 		struct perf_event_attr *attr = &evsel->core.attr;
+
+		if (!evsel->core.ids) {
+			pr_warning("Left out '%s' of %s, which perf stat could not count.\n",
+				   evsel__name(evsel), input->name);
+			evlist__remove(evsel->evlist, evsel);
+			evsel__delete(evsel);
+			continue;
+		}
 
 		attr->counter_read = 1;
 		attr->read_interval = input->stat.interval;
