@@ -51,7 +51,7 @@ static void drop_metrics_duration(struct evlist *evlist)
 	struct evsel *evsel, *next;
 
 	evlist__for_each_entry_safe(evlist, next, evsel) {
-		if (evsel__tool_event(evsel) != PERF_TOOL_DURATION_TIME || !evsel->metric_id ||
+		if (evsel__tool_event(evsel) != PERF_TOOL_DURATION_TIME ||
 		    evsel->core.nr_members > 1)
 			continue;
 
@@ -83,7 +83,8 @@ int record_counters__prepare(struct record_counters *counters, struct record_opt
 		return -EINVAL;
 	}
 
-	drop_metrics_duration(evlist);
+	if (counters->opts.metrics)
+		drop_metrics_duration(evlist);
 	if (evlist__empty(evlist)) {
 		pr_err("Nothing to count: the metrics use no counter.\n");
 		return -EINVAL;
@@ -192,7 +193,8 @@ int record_counters__open(struct record_counters *counters, struct perf_session 
 	const struct counter_setup setup = {
 		.sampled = evlist,
 		.opts = opts,
-		.target = target__none(&counters->opts.target) ? &opts->target : &counters->opts.target,
+		.target = target__none(&counters->opts.target) ? &opts->target :
+								 &counters->opts.target,
 		.interval_ns = (u64)counters->opts.interval_ms * NSEC_PER_MSEC,
 		.by_kernel = counters->by_kernel,
 	};
