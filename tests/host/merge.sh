@@ -33,8 +33,8 @@ samples()
 	local file
 
 	for file in "${@:2}"; do
-		"${reader:-$perf}" --buildid-dir "$share/cache${cache:-1}" script -f --ns -i "$file" \
-			${1:+-F "$1"} 2>/dev/null
+		"${reader:-$perf}" --buildid-dir "$share/cache${cache:-1}" \
+			script -f --ns -i "$file" ${1:+-F "$1"} 2>/dev/null
 	done | awk '{ $1 = $1 } NF' | sort
 }
 
@@ -45,12 +45,26 @@ event_times()
 		sed 's/^0*//' | sort -n
 }
 
+switches()
+{
+	for file; do
+		"$perf" sched -i "$file" timehist 2>/dev/null
+	done | grep -E '^ +[0-9.]+ \[' -c || echo "none in $*"
+}
+
 # usage: near WHAT EXPECTED ACTUAL SLACK
 near()
 {
 	local gap=$(($3 - $2))
 
 	check "$1" "$2" "$((${gap#-} <= $4 ? $2 : $3))"
+}
+
+# usage: replace OLD NEW; a filter for bytes, which are given in hex
+replace()
+{
+	/usr/bin/python3 -c 'import sys
+sys.stdout.buffer.write(sys.stdin.buffer.read().replace(*map(bytes.fromhex, sys.argv[1:])))' "$@"
 }
 
 # Each boot notes the time of day just after its marker.
@@ -61,7 +75,11 @@ for n in 1 2; do
 		\$stock_record later$n.data -e page-faults/name=later/ -c 7 true
 		\$stock_record clock$n.data -k monotonic -e page-faults/name=clock$n/ true
 		$stock stat record -o stat$n.data -I 10 -e page-faults/name=counted/ sleep 0.1
-		perf record -q -B -N --no-bpf-event -z -o - -e sched:sched_process_exec true >pipe.data"
+		perf record -q -B -N --no-bpf-event -z -o - -e sched:sched_process_exec \
+			true >pipe.data
+		\$record switch1.data -a -e sched:sched_switch true
+		\$record switch2.data -a -e sched:sched_switch --compact true
+		\$record outer.data -a -e dummy -- \$record inner.data -a -e dummy true"
 done
 apart=$(($(cat "$share/day2") - $(cat "$share/day1")))
 
@@ -86,25 +104,49 @@ check_fails "stock perf stat's file" 'did not save its start time' merge ours1.d
 check 'and with --offset' '' "$(merge --offset stat1.data=50 ours1.data stat1.data)"
 near 'which is its start' 50000000000 "$(event_times counted | head -n 1)" 2000000000
 
+# As on a machine without a cycle counter: TIME_CONV becomes a FINISHED_INIT.
+for file in stock1 stock2 later1; do
+	replace 4f00000000003800 5200000000003800 <$file.data >bare-$file.data
+done
+check_match 'one boot is assumed aloud' '^Assuming' "$(merge bare-stock1.data bare-later1.data)"
+check_fails 'unless ids come twice' 'have the same ids' merge bare-stock1.data bare-stock2.data
+
+merge --offset 100 stock1.data stock2.data
+check 'two runs of a command make one event' page-faults "$("$perf" evlist -i out.data)"
+check 'with all samples' "$(samples event,ip stock1.data stock2.data)" \
+	"$(samples event,ip out.data)"
+
+merge switch1.data switch2.data >/dev/null
+check 'perf sched sees two events of one name' "$(switches switch1.data switch2.data)" \
+	"$(switches out.data)"
+
 merge stock1.data later1.data >/dev/null
 check 'stock perf reads the output' "$(samples '' stock1.data later1.data)" \
 	"$(reader=$stock samples '' out.data)"
 
-check 'the list of events' "$(for file in later1 ours1 pipe; do "$perf" evlist -i $file.data; done)" \
-	"$(merge --offset 0 later1.data ours1.data - <pipe.data >/dev/null; "$perf" evlist -i out.data)"
+check 'the list of events' 'later boot1 sched:sched_process_exec' \
+	"$(merge --offset 0 later1.data ours1.data - <pipe.data
+	   "$perf" evlist -i out.data | grep -v "^#" | xargs)"
+
+# Each of the two has made up a fork for it.
+check 'a thread that two inputs follow is forked once' 1 \
+	"$(merge outer.data inner.data
+	   "$perf" script --show-task-events -i out.data | grep -c 'PERF_RECORD_FORK(1:1)')"
 
 merge ours1.data >/dev/null
 time=$(event_times boot1)
 check '--offset' $((time + 1500000001)) \
 	"$(merge --offset 1.500000001 stock1.data ours1.data; event_times boot1)"
-check '--offset FILE=' $((time - 2500)) "$(merge --offset ours1.data=-2.5us ours1.data; event_times boot1)"
+check '--offset FILE=' $((time - 2500)) \
+	"$(merge --offset ours1.data=-2.5us ours1.data; event_times boot1)"
 check_fails 'no time' 'An offset is a time' merge --offset 1h ours1.data ours1.data
 check_fails 'no input' 'which is no input' merge --offset other=1 ours1.data ours1.data
 check_fails 'too early' 'before time 0' merge --offset -9000000000 ours1.data ours1.data
 
 mkdir folder
 cp ours1.data folder/data
-check_match 'a summary' 'Wrote .* new \(2 samples\)' "$("$perf" data merge -o new folder folder 2>&1)"
+check_match 'a summary' 'Wrote .* new \(2 samples\)' \
+	"$("$perf" data merge -o new folder folder 2>&1)"
 check_match 'progress on a terminal' 'reading folder: +[0-9]+%.*writing new: +[0-9]+%' \
 	"$(script -qec "$perf data merge -f -o new folder folder" /dev/null)"
 check_fails 'the output exists' 'new exists' "$perf" data merge -o new folder folder
@@ -128,7 +170,15 @@ check_match 'has symbols' do_syscall_64 "$symbols"
 check 'and keeps them' "$symbols" "$(samples ip,sym out.data | cut -d' ' -f2- | sort)"
 check_fails 'its addresses in a tracepoint' 'kmem:kmalloc has kernel addresses' \
 	merge debian1.data kmalloc2.data
-check 'which may come first' '' "$(merge kmalloc2.data debian1.data)"
+check 'which may come first' "$(samples event,trace kmalloc2.data)" \
+	"$(merge kmalloc2.data debian1.data; samples event,trace out.data | grep kmalloc:)"
+
+LC_ALL=C sed 's/6\.12\./6.11./g' stock1.data >release.data
+check_fails 'another release' 'different kernels \(6.12.* and 6.11' merge stock1.data release.data
+
+id=$("$perf" buildid-list -i ours1.data | awk '$2 ~ "^/" { print $1; exit }')
+replace "$id" "${id:2}${id::2}" <ours1.data >rebuilt.data
+check_fails 'a program that was rebuilt' 'different versions of /' merge ours1.data rebuilt.data
 
 recordings=("$REPO"/../shared/data/recordings/perf.data.*)
 [ -e "${recordings[0]}" ] || { skip 'outside recordings' 'no ../shared/data'; recordings=(); }

@@ -13,7 +13,7 @@
 #include "debug.h"
 #include "output-file.h"
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGTERM, SIGXFSZ, SIGBUS };
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGTERM, SIGXFSZ, SIGBUS, SIGSEGV, SIGABRT };
 static const char *remove_on_signal;
 
 static void remove_and_die(int sig)

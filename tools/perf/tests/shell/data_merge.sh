@@ -32,12 +32,13 @@ check_sum() {
 	local expected
 
 	expected=$(samples "${@:2}")
-	check "$1" '' "$(merge "${@:2}" 2>&1; diff <(echo "${expected:-none}") <(samples "$data") | head)"
+	check "$1" '' \
+		"$(merge "${@:2}" 2>&1; diff <(echo "${expected:-none}") <(samples "$data") | head)"
 }
 
-# times EVENT: in nanoseconds
-times() {
-	script --ns -F time,event | awk -v event="$1:" '$2 == event { gsub(/[.:]/, "", $1); print $1 }' |
+# event_times EVENT: in nanoseconds
+event_times() {
+	script --ns -F time,event | awk -v event="$1:" '$2 == event { print $1 }' | tr -d .: |
 		sed 's/^0*//'
 }
 
@@ -57,7 +58,7 @@ test_recordings() {
 	check_sum "Sample types, tags, compression, a directory and a pipe" \
 		tagged faults group threads pipe
 	check_match "Groups" '^\{marker,page-faults\}$' "$(perf evlist -gi "$data")"
-	check "In time order" '' "$(times marker | sort -cn 2>&1)"
+	check "In time order" '' "$(event_times marker | sort -cn 2>&1)"
 	check "The inputs are as they were" '' "$(md5sum --quiet -c sums 2>&1)"
 
 	mv "$data" merged
@@ -68,15 +69,22 @@ test_recordings() {
 }
 
 test_tracepoints() {
+	local event
+
 	if ! take exec -a --compact -e sched:sched_process_exec -- true; then
 		echo "Tracepoints [Skipped: no permission]"
 		return
 	fi
-	perf record "${quick[@]}" -o - -e 'sched:sched_process_ex*' -- true >exit
-	check_sum "Tracepoints, from a file and a pipe" exec exit
+	perf record "${quick[@]}" -o - -e 'sched:sched_process_ex*' -- true >piped
+
+	# With build ids, each saves just the symbols that its samples point to.
+	for event in kmalloc kfree; do
+		perf record -q -N --no-bpf-event -o $event -e kmem:$event -- true
+	done
+	check_sum "Tracepoints, their symbols, and a pipe" exec piped kmalloc kfree
 
 	LC_ALL=C sed 's/pid_t old_pid/pid_t new_pid/' exec >other
-	check_fails "Another format" 'different formats of the tracepoint sched:sched_process_exec' \
+	check_fails "Another format" 'different formats of .* sched:sched_process_exec' \
 		merge exec other
 }
 
@@ -88,7 +96,8 @@ test_spans_and_counters() {
 	check_sum "Buffered markers and counter reads" spans spans
 	merge faults spans
 	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>&1)"
-	check "The series of counts" "$(data=spans report --counters -t ,)" "$(report --counters -t ,)"
+	check "The series of counts" "$(data=spans report --counters -t ,)" \
+		"$(report --counters -t ,)"
 }
 
 # One run of a workload, as two recordings with different clocks and perf stat see it.
@@ -101,14 +110,14 @@ test_clocks() {
 		sh -c "sleep 0.3; ${markers[*]} 500; sleep 0.3" 2>stat.txt
 
 	merge stat outer inner
-	gap=$(($(times outer | head -n 1) - $(times inner | head -n 1)))
-	check "Two clocks agree within 2 ms" yes "$(((${gap#-} < 2000000)) && echo yes || echo $gap)"
+	gap=$(($(event_times outer | head -n 1) - $(event_times inner | head -n 1)))
+	check "Two clocks agree within 2 ms" 0 $((gap / 2000000))
 	check "The values of perf stat add up" 500 "$(total tally)"
-	check "One read for each interval, and the total" "$(($(grep -c tally stat.txt) + 1))" \
-		"$(times tally | wc -l)"
+	check "One read for each interval" "$(grep -c tally stat.txt)" \
+		"$(event_times tally | wc -l)"
 	check_match "Their unit" '^ *task-clock +[0-9.]+ +msec' "$(report)"
 
-	read -r first last <<<"$(times inner | sed -n '1p;$p' | xargs)"
+	read -r first last <<<"$(event_times inner | sed -n '1p;$p' | xargs)"
 	check "Counts rise when the markers come" '' \
 		"$(script --ns -F time,period,event | tr -d .: |
 		   awk -v first="$first" -v last="$last" \

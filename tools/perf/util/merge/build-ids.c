@@ -116,7 +116,9 @@ int merge__join_build_ids(struct merge *merge)
 				free(entries);
 				return -ENOMEM;
 			}
-			*entry = (struct entry) { input, &event->build_id, identity(&event->build_id) };
+			entry->input = input;
+			entry->record = &event->build_id;
+			entry->name = identity(entry->record);
 		}
 	}
 	if (!nr)

@@ -57,20 +57,6 @@ static bool find_epoch(const struct merge_input *input, int clock, u64 *epoch)
 	return true;
 }
 
-/* The address of the kernel, which most kernels choose at boot; 0 if unknown. */
-static u64 kernel_address(const struct merge_input *input)
-{
-	for (size_t i = 0; i < input->nr_maps; i++) {
-		const union perf_event *map = input->maps[i].record;
-		const char *name = map->header.type == PERF_RECORD_MMAP ? map->mmap.filename :
-									  map->mmap2.filename;
-
-		if (!strncmp(name, "[kernel.kallsyms]", strlen("[kernel.kallsyms]")))
-			return map->mmap.pgoff;
-	}
-	return 0;
-}
-
 /* The kernel works it out as it boots. It is 0 if unknown. */
 static u64 time_zero(const struct merge_input *input)
 {
@@ -106,6 +92,7 @@ static bool reuse_ids(const struct merge_input *a, const struct merge_input *b)
 static struct kinship compare_boots(const struct merge_input *a, const struct merge_input *b)
 {
 	const char *host_a = merge_input__env(a)->hostname, *host_b = merge_input__env(b)->hostname;
+	u64 kernel_a = merge_input__kernel_address(a), kernel_b = merge_input__kernel_address(b);
 	u64 epoch_a, epoch_b;
 
 	if (*a->stamp.boot_id && *b->stamp.boot_id)
@@ -113,7 +100,7 @@ static struct kinship compare_boots(const struct merge_input *a, const struct me
 					  "their boot ids differ" };
 	if (host_a && host_b && strcmp(host_a, host_b))
 		return (struct kinship) { false, true, "their host names differ" };
-	if (kernel_address(a) && kernel_address(b) && kernel_address(a) != kernel_address(b))
+	if (kernel_a && kernel_b && kernel_a != kernel_b)
 		return (struct kinship) { false, true, "the kernel was at different addresses" };
 	if (time_zero(a) && time_zero(b))
 		return (struct kinship) { time_zero(a) == time_zero(b), true,
@@ -151,7 +138,7 @@ static int cannot_align(const struct merge_input *input, const struct merge_inpu
 
 	if (own_clock(lacking) == CLOCK_OF_PERF_STAT)
 		return merge__conflict(reference, input,
-				       "the perf stat that wrote %s did not save its start time.\n%s",
+				       "%s, from perf stat, did not save its start time.\n%s",
 				       lacking->name, manual);
 	if (kinship.same_boot)
 		return merge__conflict(reference, input,

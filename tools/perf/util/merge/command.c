@@ -104,7 +104,8 @@ static int assign_offsets(struct merge *merge, const struct merge_options *opts,
 			continue;
 
 		merge__for_each_input(merge, input) {
-			if (named ? !same_file(offset->file, input->name) : input == merge->reference)
+			if (named ? !same_file(offset->file, input->name) :
+				    input == merge->reference)
 				continue;
 
 			found = true;
@@ -283,7 +284,8 @@ int cmd_data_merge(int argc, const char **argv)
 		err = assign_offsets(&merge, &opts, /*named=*/true) ?:
 		      merge_to_file(&merge, &opts, argv);
 		if (!err && !quiet)
-			fprintf(stderr, "[ perf data merge: Wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
+			fprintf(stderr,
+				"[ perf data merge: Wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
 				merge.output.header.data_size / 1024.0 / 1024.0, opts.output,
 				merge.nr_samples);
 		merge__exit(&merge);

@@ -91,15 +91,12 @@ static int assign_ids(struct merge *merge)
 	return 0;
 }
 
-static int copy_ids(struct evsel *to, struct evsel *from, u64 shift)
+static void copy_ids(struct evsel *to, struct evsel *from, u64 shift)
 {
-	if (perf_evsel__alloc_id(&to->core, 1, from->core.ids))
-		return -ENOMEM;
-
 	for (u32 i = 0; i < from->core.ids; i++) {
 		struct perf_sample_id *old = evlist__id2sid(from->evlist, from->core.id[i]), *new;
 
-		perf_evlist__id_add(&to->evlist->core, &to->core, 0, i, old->id + shift);
+		perf_evlist__id_add(&to->evlist->core, &to->core, 0, to->core.ids, old->id + shift);
 		new = evlist__id2sid(to->evlist, old->id + shift);
 		new->idx = old->idx;
 		new->cpu = old->cpu;
@@ -107,13 +104,55 @@ static int copy_ids(struct evsel *to, struct evsel *from, u64 shift)
 		new->machine_pid = old->machine_pid;
 		new->vcpu = old->vcpu;
 	}
+}
+
+/* Give @to the ids of all events that have become it. */
+static int gather_ids(struct merge *merge, struct evsel *to)
+{
+	struct evsel *from;
+	size_t nr = 0;
+
+	merge__for_each_input(merge, input) {
+		evlist__for_each_entry(merge_input__evlist(input), from)
+			nr += from->priv == to ? from->core.ids : 0;
+	}
+	if (nr > INT32_MAX || perf_evsel__alloc_id(&to->core, 1, nr))
+		return -ENOMEM;
+
+	merge__for_each_input(merge, input) {
+		evlist__for_each_entry(merge_input__evlist(input), from) {
+			if (from->priv == to)
+				copy_ids(to, from, input->id_shift);
+		}
+	}
 	return 0;
 }
 
+/* The counts of two counters, which may overlap, must not be added. */
+static bool may_combine(struct evsel *evsel)
+{
+	return !evsel__is_counter(evsel) && evsel__leader(evsel)->core.nr_members <= 1;
+}
+
+/* The same event from an earlier input. Two runs of one command then make one profile. */
+static struct evsel *find_twin(struct merge *merge, struct merge_input *input, struct evsel *from,
+			       const struct perf_event_attr *attr)
+{
+	struct evsel *to;
+
+	evlist__for_each_entry(merge->output.evlist, to) {
+		if (to->priv != input && !memcmp(&to->core.attr, attr, sizeof(*attr)) &&
+		    !strcmp(to->name, evsel__name(from)) && may_combine(to) && may_combine(from))
+			return to;
+	}
+	return NULL;
+}
+
+/* The priv of @from gets its event in the output, whose own is the last input that has it. */
 static int copy_event(struct merge *merge, struct merge_input *input, struct evsel *from)
 {
 	struct evsel *clock = evlist__first(merge_input__evlist(merge->reference));
-	struct evsel *leader = evsel__leader(from), *to;
+	struct evsel *leader = evsel__leader(from), *to, *twin;
 	struct perf_event_attr attr = from->core.attr;
 
 	attr.size = sizeof(attr);
@@ -124,19 +163,24 @@ static int copy_event(struct merge *merge, struct merge_input *input, struct evs
 	attr.tagged = merge->tagged;
 	attr.record_tag = merge->tagged ? PERF_RECORD_TAG_IDENTIFIER : 0;
 
-	to = evsel__new(&attr);
+	twin = find_twin(merge, input, from, &attr);
+	to = twin ?: evsel__new(&attr);
 	if (!to)
 		return -ENOMEM;
 
-	evlist__add(merge->output.evlist, to);
 	from->priv = to;
+	to->priv = input;
+	if (twin)
+		return 0;
+
+	evlist__add(merge->output.evlist, to);
 	to->name = strdup(evsel__name(from));
 	to->group_name = from->group_name ? strdup(from->group_name) : NULL;
 	if (leader != from && leader->priv) {
 		evsel__set_leader(to, leader->priv);
 		evsel__leader(to)->core.nr_members = (evsel__leader(to)->core.nr_members ?: 1) + 1;
 	}
-	return to->name ? copy_ids(to, from, input->id_shift) : -ENOMEM;
+	return to->name ? 0 : -ENOMEM;
 }
 
 /* Tools take the first event for a sampled one, so the counters go last. */
@@ -156,6 +200,9 @@ static int copy_events(struct merge *merge, bool counters)
 
 int merge__join_events(struct merge *merge)
 {
+	struct evsel *evsel;
+	int err;
+
 	merge->output.evlist = evlist__new();
 	if (!merge->output.evlist)
 		return -ENOMEM;
@@ -163,8 +210,11 @@ int merge__join_events(struct merge *merge)
 	merge__for_each_input(merge, input)
 		merge->tagged |= evlist__first(merge_input__evlist(input))->core.attr.tagged;
 
-	return assign_ids(merge) ?: copy_events(merge, /*counters=*/false) ?:
-	       copy_events(merge, /*counters=*/true);
+	err = assign_ids(merge) ?: copy_events(merge, /*counters=*/false) ?:
+	      copy_events(merge, /*counters=*/true);
+	evlist__for_each_entry(merge->output.evlist, evsel)
+		err = err ?: gather_ids(merge, evsel);
+	return err;
 }
 
 /* The records that tell more of the events than their attrs do. */
@@ -174,9 +224,11 @@ int merge__write_events(struct merge *merge)
 						  NULL);
 
 	merge__for_each_input(merge, input) {
+		struct evlist *evlist = merge_input__evlist(input);
+
 		strbuf__for_each_record(&input->updates, event) {
 			struct perf_record_event_update *update = &event->event_update;
-			struct evsel *evsel = evlist__id2evsel(merge_input__evlist(input), update->id);
+			struct evsel *evsel = evlist__id2evsel(evlist, update->id);
 
 			update->id = evsel ? evsel->core.id[0] + input->id_shift : 0;
 			err = err ?: merge__write(&merge->tool, event, NULL, NULL);

@@ -59,13 +59,14 @@ static int join_counted(struct merge *merge, int feat)
 	return total ? 0 : strbuf_setlen(to, 0);
 }
 
-/* Tools index tables by CPU, and size them by this machine's. */
+/* Tools size their tables of CPUs by the header, so it describes the machine with the most. */
 static struct merge_input *largest_machine(struct merge *merge)
 {
 	struct merge_input *largest = merge->reference;
 
 	merge__for_each_input(merge, input) {
-		if (merge_input__env(input)->nr_cpus_avail > merge_input__env(largest)->nr_cpus_avail)
+		if (merge_input__env(input)->nr_cpus_avail >
+		    merge_input__env(largest)->nr_cpus_avail)
 			largest = input;
 	}
 	return largest;
@@ -86,7 +87,15 @@ static int join_feature(struct merge *merge, int feat)
 
 	switch (feat) {
 	case HEADER_TRACING_DATA:
+#ifdef HAVE_LIBTRACEEVENT
 		return merge__join_tracing_data(merge);
+#else
+		merge__for_each_input(merge, input) {
+			if (input->features[feat].len)
+				return merge_input__fail(input, "this perf lacks libtraceevent");
+		}
+		return 0;
+#endif
 	case HEADER_BUILD_ID:
 		return merge__join_build_ids(merge);
 	case HEADER_BPF_PROG_INFO:

@@ -138,7 +138,7 @@ static int walk_records(struct merge_input *input, int fd, u64 pos, u64 end)
 		if (head.header.type == PERF_RECORD_AUXTRACE_INFO ||
 		    head.header.type == PERF_RECORD_AUXTRACE)
 			return merge_input__fail(input,
-				"it has AUX area data; decode that with perf inject --itrace --strip");
+				"it has AUX area data; use perf inject --itrace --strip first");
 
 		if (head.header.type != PERF_RECORD_HEADER_TRACING_DATA)
 			head.size = 0;

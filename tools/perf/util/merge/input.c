@@ -278,7 +278,8 @@ int merge_input__read(struct merge_input *input, struct sorter *sorter)
 	if (evlist__empty(session->evlist))
 		return merge_input__fail(input, "it has no events");
 
-	return merge_input__check_build_ids(input) ?: input->is_stat ? merge_stat__finish(input) : 0;
+	return merge_input__check_build_ids(input) ?:
+	       input->is_stat ? merge_stat__finish(input) : 0;
 }
 
 void merge_input__exit(struct merge_input *input)

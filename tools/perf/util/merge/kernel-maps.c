@@ -14,7 +14,9 @@
 
 bool perf_event__is_kernel_map(const union perf_event *event)
 {
-	return (event->header.type == PERF_RECORD_MMAP || event->header.type == PERF_RECORD_MMAP2) &&
+	u32 type = event->header.type;
+
+	return (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
 	       (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 }
 
@@ -55,6 +57,16 @@ int merge_input__add_kernel_map(struct merge_input *input, const union perf_even
 	return 0;
 }
 
+/* Most kernels choose it at boot. It is 0 if unknown. */
+u64 merge_input__kernel_address(const struct merge_input *input)
+{
+	for (size_t i = 0; i < input->nr_maps; i++) {
+		if (is_kernel_proper(&input->maps[i]))
+			return input->maps[i].start;
+	}
+	return 0;
+}
+
 /* Each CPU's entry trampoline has the same name, so the address counts first. */
 static struct merge_kernel_map *find_in_output(struct merge *merge, const struct merge_input *own,
 					       const struct merge_kernel_map *map)
@@ -64,7 +76,8 @@ static struct merge_kernel_map *find_in_output(struct merge *merge, const struct
 	merge__for_each_input(merge, input) {
 		for (struct merge_kernel_map *pos = input->maps; pos < input->maps + input->nr_maps;
 		     pos++) {
-			if (!pos->in_output || strcmp(file_name(pos->record), file_name(map->record)))
+			if (!pos->in_output ||
+			    strcmp(file_name(pos->record), file_name(map->record)))
 				continue;
 			if (pos->start == map->start)
 				return pos;
@@ -83,8 +96,9 @@ static int check_room(struct merge *merge, const struct merge_input *own,
 		for (size_t i = 0; input != own && i < input->nr_maps; i++) {
 			const struct merge_kernel_map *other = &input->maps[i];
 
-			if (other->in_output && other->start < map->end && map->start < other->end &&
-			    !is_kernel_proper(other) && !is_kernel_proper(map))
+			if (other->in_output && !is_kernel_proper(other) &&
+			    !is_kernel_proper(map) &&
+			    other->start < map->end && map->start < other->end)
 				return merge__conflict(input, own,
 						       "they have %s and %s at the same address",
 						       file_name(other->record),

@@ -176,6 +176,7 @@ u64 merge__sample_type(const struct perf_event_attr *attr);
 /* kernel-maps.c */
 bool perf_event__is_kernel_map(const union perf_event *event);
 int merge_input__add_kernel_map(struct merge_input *input, const union perf_event *event);
+u64 merge_input__kernel_address(const struct merge_input *input);
 int merge__place_kernel_maps(struct merge *merge);
 int merge__write_kernel_maps(struct merge *merge);
 u64 merge_input__move_address(const struct merge_input *input, u64 addr);

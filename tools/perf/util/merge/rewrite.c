@@ -37,9 +37,9 @@ static int write_bare(struct merge *merge, u32 type)
 /* Write merge::record, which is in the form of a kernel's record. */
 static int write_rewritten(struct merge *merge)
 {
-	if (merge->tagged)
-		merge->record->header.misc |= PERF_RECORD_TAG_IDENTIFIER << PERF_RECORD_MISC_TAG_SHIFT;
+	u16 tag = merge->tagged ? PERF_RECORD_TAG_IDENTIFIER : 0;
 
+	merge->record->header.misc |= tag << PERF_RECORD_MISC_TAG_SHIFT;
 	return merge__write(&merge->tool, merge->record, NULL, NULL) ?:
 	       ++merge->nr_records % RECORDS_PER_ROUND ? 0 :
 	       write_bare(merge, PERF_RECORD_FINISHED_ROUND);
@@ -153,7 +153,8 @@ static bool trim_stack(union perf_event *event, const struct perf_record_fields 
 	*room -= MAX_GROWTH;
 	event->header.size -= MAX_GROWTH;
 	valid = (void *)fields->user_stack + *room;
-	memmove(valid, (void *)valid + MAX_GROWTH, (void *)event + event->header.size - (void *)valid);
+	memmove(valid, (void *)valid + MAX_GROWTH,
+		(void *)event + event->header.size - (void *)valid);
 	*valid = min(*valid, *room);
 	return true;
 }
@@ -166,13 +167,15 @@ int merge__rewrite(struct merge *merge, struct merge_input *input, union perf_ev
 	struct perf_event_header *out = &merge->record->header;
 	struct evlist *evlist = merge_input__evlist(input);
 	struct perf_evsel *writer, *layout;
+	size_t body = body_size(event);
 	struct perf_sample_id *sid;
 	int ret;
 
 	layout = perf_evlist__record_layout(&evlist->core, &event->header, &writer);
 	if (!layout || perf_evsel__parse_record(layout, event, &fields) ||
-	    (body_size(event) && perf_evsel__trailer_offset(layout, &event->header) < body_size(event)))
-		return merge_input__fail(input, "a record of type %u is damaged", event->header.type);
+	    (body && perf_evsel__trailer_offset(layout, &event->header) < body))
+		return merge_input__fail(input, "a record of type %u is damaged",
+					 event->header.type);
 
 	ret = complete_pid(input, event, &fields) ?: rewrite_body(merge, input, event, time);
 	if (ret)

@@ -242,7 +242,8 @@ static struct entry *run__peek(struct run *run, struct sorter *sorter)
 	run->buffer = run->buffer ?: malloc(BUFFER_SIZE);
 	if (run->buffer)
 		memmove(run->buffer, run->buffer + run->head, left);
-	if (!run->buffer || preadn(sorter->fd, run->buffer + left, size, run->pos) != (ssize_t)size) {
+	if (!run->buffer ||
+	    preadn(sorter->fd, run->buffer + left, size, run->pos) != (ssize_t)size) {
 		pr_err("Cannot read the temporary file %s: %m\n", sorter->path);
 		return NULL;
 	}

@@ -45,6 +45,7 @@ static int take_threads(struct perf_session *session, union perf_event *event)
 static int take_value(struct perf_session *session, union perf_event *event)
 {
 	struct merge_input *input = merge_input__of(session->tool);
+	const struct perf_record_thread_map_entry *threads = (void *)input->stat.threads.buf;
 	struct perf_sample_id *sid;
 	struct evsel *evsel;
 
@@ -58,12 +59,8 @@ static int take_value(struct perf_session *session, union perf_event *event)
 	sid->idx = -1;
 	sid->cpu.cpu = event->stat.cpu;
 	sid->tid = -1;
-	if (sid->cpu.cpu == -1) {
-		const struct perf_record_thread_map_entry *threads = (void *)input->stat.threads.buf;
-
-		if (event->stat.thread < input->stat.threads.len / sizeof(*threads))
-			sid->tid = threads[event->stat.thread].pid;
-	}
+	if (sid->cpu.cpu == -1 && event->stat.thread < input->stat.threads.len / sizeof(*threads))
+		sid->tid = threads[event->stat.thread].pid;
 
 	evsel = container_of(sid->evsel, struct evsel, core);
 	evsel->core.system_wide = sid->cpu.cpu != -1;

@@ -54,8 +54,8 @@ int merge__track_thread(struct merge *merge, struct merge_input *input,
 		return hashmap__set(merge->threads, (long)tid, input, NULL, NULL);
 
 	if (other->boot != input->boot) {
-		pr_warning_once("%s and %s are from different boots, yet both have a thread %u at "
-				"once.\nSuch threads will share their names and mappings.\n",
+		pr_warning_once("%s and %s, of different boots, both have a thread %u at once.\n"
+				"Such threads will share their names and mappings.\n",
 				other->name, input->name, tid);
 		return 0;
 	}

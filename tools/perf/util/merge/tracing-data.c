@@ -18,6 +18,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/merge/merge.h"
+#include "util/print-format/symbols.h"
 
 #define MAGIC		"\027\010\104tracing"
 #define VERSION		"0.6"
@@ -135,16 +136,17 @@ static int add_format(struct tracing_union *all, struct format *new)
 
 	if (new->input->kernel_moves && prints_symbols(new) && has_raw_samples(new->input, new->id))
 		return merge_input__fail(new->input,
-			"its kernel must move to the address in an earlier input, but %s:%.*s has "
-			"kernel addresses in its data. Name it first", FORMAT_NAME(new));
+			"its kernel has to move, but %s:%.*s has kernel addresses. Name it first",
+			FORMAT_NAME(new));
 
 	for (struct format *old = all->formats; old < all->formats + all->nr_formats; old++) {
-		bool same_name = text__equal(old->name, new->name) && !strcmp(old->system, new->system);
+		bool same_name = text__equal(old->name, new->name) &&
+				 !strcmp(old->system, new->system);
 
 		if (same_name && !text__equal(old->body, new->body))
 			return merge__conflict(old->input, new->input,
-					       "they have different formats of the tracepoint %s:%.*s",
-					       FORMAT_NAME(new));
+				"they have different formats of the tracepoint %s:%.*s",
+				FORMAT_NAME(new));
 		if (old->id != new->id)
 			continue;
 
@@ -213,9 +215,63 @@ static int check_variable(struct tracing_union *all, struct merge_input *input, 
 		return 0;
 
 	take(&fact, strlen(VARIABLE_FACT));
-	return merge_input__fail(input, "its tracepoints need another value of the kernel's %.*s "
-				 "than those of an earlier input", (int)(equals - fact.start),
-				 fact.start);
+	return merge_input__fail(input, "an earlier input has another value of the kernel's %.*s",
+				 (int)(equals - fact.start), fact.start);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct pfmt_symbol *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static int save_symbols(struct strbuf *to, struct pfmt_symbols *symbols)
+{
+	struct pfmt_symbol *entries = symbols->entries;
+	char *text = NULL;
+	size_t size;
+	FILE *fp = open_memstream(&text, &size);
+	int err;
+
+	if (!fp)
+		return -ENOMEM;
+
+	qsort(entries, symbols->nr, sizeof(*entries), compare_symbols);
+	for (size_t i = 0; i < symbols->nr; i++)
+		entries[i].used = !i || entries[i].start != entries[i - 1].start;
+	pfmt_symbols__save(symbols, /*all_code=*/false, fp);
+
+	err = fclose(fp) ? -ENOMEM : strbuf_setlen(to, 0) ?: strbuf_add(to, text, size);
+	free(text);
+	return err;
+}
+
+/* Each address counts from the one before, so two lists cannot just follow each other. */
+static int add_symbols(struct strbuf *to, struct text text)
+{
+	struct pfmt_symbols lists[2] = {}, both = {};
+	int err = -ENOMEM;
+
+	for (int i = 0; i < 2; i++) {
+		char *copy = i ? strndup(text.start, text.size) : strdup(to->len ? to->buf : "");
+
+		if (copy)
+			pfmt_symbols__parse_saved(&lists[i], copy);
+	}
+
+	both.entries = calloc(lists[0].nr + lists[1].nr + 1, sizeof(*both.entries));
+	if (both.entries && lists[0].entries && lists[1].entries) {
+		for (int i = 0; i < 2; both.nr += lists[i++].nr)
+			memcpy(both.entries + both.nr, lists[i].entries,
+			       lists[i].nr * sizeof(*both.entries));
+		err = save_symbols(to, &both);
+	}
+
+	pfmt_symbols__exit(&both);
+	pfmt_symbols__exit(&lists[0]);
+	pfmt_symbols__exit(&lists[1]);
+	return err;
 }
 
 static int add_tasks_and_facts(struct tracing_union *all, struct merge_input *input,
@@ -233,10 +289,9 @@ static int add_tasks_and_facts(struct tracing_union *all, struct merge_input *in
 		err = check_variable(all, input, take_line(&rest));
 	facts.size -= rest.size;
 
-	/* Each symbol's address counts from the one before, and from 0 after any other line. */
+	/* If the kernel moves, no sample needs the symbols, and they would be wrong. */
 	return err ?: add_lines(&all->tasks, tasks) ?: add_lines(&all->facts, facts) ?:
-	       (rest.size ? strbuf_addstr(&all->symbols, "#\n") : 0) ?:
-	       (rest.size ? strbuf_add(&all->symbols, rest.start, rest.size) : 0);
+	       rest.size && !input->kernel_moves ? add_symbols(&all->symbols, rest) : 0;
 }
 
 static int add_input(struct tracing_union *all, struct merge_input *input)
@@ -345,7 +400,7 @@ static int check_formats_known(const struct tracing_union *all, const struct mer
 		while (i < all->nr_formats && all->formats[i].id != evsel->core.attr.config)
 			i++;
 		if (i == all->nr_formats)
-			return merge_input__fail(input, "it lacks the format of the tracepoint '%s'",
+			return merge_input__fail(input, "it lacks the format of '%s'",
 						 evsel__name(evsel));
 
 		/* A pipe may have no other name for it. */
