@@ -23,7 +23,7 @@ samples() {
 	local file
 
 	for file; do
-		perf script --ns -i "$file" 2>&1
+		perf script --ns -i "$file"
 	done | awk '{ $1 = $1 } NF' | sort
 }
 
@@ -31,9 +31,10 @@ samples() {
 check_sum() {
 	local expected
 
-	expected=$(samples "${@:2}")
+	expected=$(samples "${@:2}" 2>/dev/null)
 	check "$1" '' \
-		"$(merge "${@:2}" 2>&1; diff <(echo "${expected:-none}") <(samples "$data") | head)"
+		"$(exec 2>&1; merge "${@:2}"
+		   diff <(echo "${expected:-none}") <(samples "$data") | head)"
 }
 
 # event_times EVENT: in nanoseconds
@@ -92,10 +93,10 @@ test_spans_and_counters() {
 	local spans
 
 	take spans -e marker stat -e page-faults -I 5 -- perf test -w spans overlap 4096
-	spans=$(data=spans report --spans -t , 2>&1)
+	spans=$(data=spans report --spans -t , 2>/dev/null)
 	check_sum "Buffered markers and counter reads" spans spans
 	merge faults spans
-	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>&1)"
+	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>/dev/null)"
 	check "The series of counts" "$(data=spans report --counters -t ,)" \
 		"$(report --counters -t ,)"
 }
