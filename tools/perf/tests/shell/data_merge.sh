@@ -1,0 +1,161 @@
+#!/bin/bash
+# perf data merge tests
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/lib/check.sh
+. "$(dirname "$0")/lib/check.sh"
+
+cd "$dir" || exit 1
+markers=(perf test -w markers)
+
+# take FILE ARGUMENT...: records into FILE
+take() {
+	data=$1 record "${@:2}"
+}
+
+# merge INPUT...: into $data
+merge() {
+	perf data merge -q -f -o "$data" "$@"
+}
+
+# samples FILE...: all that perf script prints of them, in no particular order
+samples() {
+	local file
+
+	for file; do
+		perf script --ns -i "$file"
+	done | awk '{ $1 = $1 } NF' | sort
+}
+
+# check_sum WHAT INPUT...: the output has the samples of the inputs, and no others
+check_sum() {
+	local expected
+
+	expected=$(samples "${@:2}" 2>/dev/null)
+	check "$1" '' \
+		"$(exec 2>&1; merge "${@:2}"
+		   diff <(echo "${expected:-none}") <(samples "$data") | head)"
+}
+
+# event_times EVENT: in nanoseconds
+event_times() {
+	script --ns -F time,event | awk -v event="$1:" '$2 == event { print $1 }' | tr -d .: |
+		sed 's/^0*//'
+}
+
+total() {
+	script -F period,event | awk -v event="$1:" '$2 == event { sum += $1 } END { print sum }'
+}
+
+test_recordings() {
+	take faults -g -e page-faults -c 20 -- ls >/dev/null
+	take group -e '{marker,page-faults}:S' -- "${markers[@]}" 5
+	take tagged -z --compact -e 'page-faults/period=9,sample=ip+tid/' -e marker -- \
+		"${markers[@]}" 30
+	take threads --threads -e marker -- "${markers[@]}" 10
+	perf record "${quick[@]}" -z -o - -e marker -- "${markers[@]}" 3 >pipe
+	md5sum faults group tagged threads/* pipe >sums
+
+	check_sum "Sample types, tags, compression, a directory and a pipe" \
+		tagged faults group threads pipe
+	check_match "Groups" '^\{marker,page-faults\}$' "$(perf evlist -gi "$data")"
+	check "In time order" '' "$(event_times marker | sort -cn 2>&1)"
+	check "The inputs are as they were" '' "$(md5sum --quiet -c sums 2>&1)"
+
+	mv "$data" merged
+	check_sum "Merging again, with ids that are taken" merged group tagged
+
+	take stack -e marker --call-graph dwarf,65528 -- "${markers[@]}" 2
+	check "Samples of the largest size" 4 "$(merge stack stack; script -G | grep -c message)"
+}
+
+test_tracepoints() {
+	local event
+
+	if ! take exec -a --compact -e sched:sched_process_exec -- true; then
+		echo "Tracepoints [Skipped: no permission]"
+		return
+	fi
+	perf record "${quick[@]}" -o - -e 'sched:sched_process_ex*' -- true >piped
+
+	# With build ids, each saves just the symbols that its samples point to.
+	for event in kmalloc kfree; do
+		perf record -q -N --no-bpf-event -o $event -e kmem:$event -- true
+	done
+	check_sum "Tracepoints, their symbols, and a pipe" exec piped kmalloc kfree
+
+	LC_ALL=C sed 's/pid_t old_pid/pid_t new_pid/' exec >other
+	check_fails "Another format" 'different formats of .* sched:sched_process_exec' \
+		merge exec other
+}
+
+test_spans_and_counters() {
+	local spans
+
+	take spans -e marker stat -e page-faults -I 5 -- perf test -w spans overlap 4096
+	spans=$(data=spans report --spans -t , 2>/dev/null)
+	check_sum "Buffered markers and counter reads" spans spans
+	merge faults spans
+	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>/dev/null)"
+	check "The series of counts" "$(data=spans report --counters -t ,)" \
+		"$(report --counters -t ,)"
+}
+
+# One run of a workload, as two recordings with different clocks and perf stat see it.
+test_clocks() {
+	local first last gap
+
+	take outer -k monotonic_raw -e marker/name=outer/ -- \
+		perf record "${quick[@]}" -o inner -e marker/name=inner/ -- \
+		perf stat record -o stat -I 20 -e marker/name=tally/,task-clock -- \
+		sh -c "sleep 0.3; ${markers[*]} 500; sleep 0.3" 2>stat.txt
+
+	merge stat outer inner
+	gap=$(($(event_times outer | head -n 1) - $(event_times inner | head -n 1)))
+	check "Two clocks agree within 2 ms" 0 $((gap / 2000000))
+	check "The values of perf stat add up" 500 "$(total tally)"
+	check "One read for each interval" "$(grep -c tally stat.txt)" \
+		"$(event_times tally | wc -l)"
+	check_match "Their unit" '^ *task-clock +[0-9.]+ +msec' "$(report)"
+
+	read -r first last <<<"$(event_times inner | sed -n '1p;$p' | xargs)"
+	check "Counts rise when the markers come" '' \
+		"$(script --ns -F time,period,event | tr -d .: |
+		   awk -v first="$first" -v last="$last" \
+			'$3 == "tally" && $2 && ($1 < first - 5e7 || $1 > last + 2e8)')"
+
+	if ! perf stat -x , record -o once -a -e page-faults,sched:sched_process_exec -- true \
+		2>stat.txt; then
+		echo "CPU-wide counts [Skipped: no permission]"
+		return
+	fi
+	merge once
+	check "CPU-wide, without -I" "$(cut -d, -f1 stat.txt)" \
+		"$(total page-faults; total sched:sched_process_exec)"
+}
+
+test_full_disk() {
+	local size
+
+	mkdir disk
+	if ! mount -t tmpfs -o size=4k tmpfs disk; then
+		echo "A full disk [Skipped: cannot mount]"
+		return
+	fi
+	for ((size = 4; size < 1000; size += 4)); do
+		mount -o remount,size=${size}k disk
+		perf data merge -q -o disk/out tagged group 2>error && break
+		check_match "A disk of $size KiB" 'No space left' "$(cat error)"
+		check "Nothing is left on it" '' "$(ls disk)"
+	done
+	check "A disk that is just large enough" "$(samples tagged group)" "$(samples disk/out)"
+	umount disk
+}
+
+require_recording -e marker
+test_recordings
+test_tracepoints
+test_spans_and_counters
+test_clocks
+test_full_disk
+exit $err
