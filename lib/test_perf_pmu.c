@@ -140,10 +140,10 @@ static struct attribute *format_attrs[] = {
 };
 
 #define EVENT_FILE(file, text)						\
-	(&(struct perf_pmu_events_attr) {				\
+	(&((struct perf_pmu_events_attr) {				\
 		.attr = { { file, 0444 }, perf_event_sysfs_show },	\
 		.event_str = text,					\
-	}.attr.attr)
+	}).attr.attr)
 
 static struct attribute *event_attrs[] = {
 	EVENT_FILE("ticks", "event=1"),

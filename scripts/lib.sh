@@ -53,7 +53,7 @@ submake()
 # usage: kbuild SOURCE OBJECTS ARG...
 kbuild()
 {
-	submake "$1" "$2" ARCH=$ARCH CC="ccache gcc" HOSTCC="ccache gcc" "${@:3}"
+	submake "$1" "$2" ARCH=$ARCH CC="ccache gcc" HOSTCC="ccache gcc" "${@:3}" </dev/null
 }
 
 # usage: configure SOURCE OBJECTS

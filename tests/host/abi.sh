@@ -23,8 +23,7 @@ check "libperf's symbols" '' \
 # usage: contents FILE; what does not depend on the programs of this machine
 contents()
 {
-	"$OUT/bin/perf" script -fi "$1" --ns -F comm,tid,time,period,event,marker,span \
-		-F trace:comm,tid,time,period,event,trace,span
+	"$OUT/bin/perf" script -fi "$1" --ns -F +span,-ip,-sym,-symoff,-dso
 	"$OUT/bin/perf" report -fi "$1" --spans -t ,
 	"$OUT/bin/perf" report -fi "$1" --counters -t ,
 }

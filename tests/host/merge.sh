@@ -160,8 +160,9 @@ check_fails 'a missing input' 'Cannot merge other: No such file' merge new other
 
 # Debian's kernel is at a random address in each boot.
 for n in 1 2; do
-	boot --kernel debian "\$record debian$n.data -g -e cpu-clock:k -F 500 ls -R /proc/sys
-		\$record kmalloc$n.data -e kmem:kmalloc true"
+	boot --kernel debian "\$record debian$n.data -k mono -g -e cpu-clock:k -F 500 \
+			ls -R /proc/sys
+		\$record kmalloc$n.data -k mono -e kmem:kmalloc true"
 done
 check_fails 'another kernel' 'different kernels' merge ours1.data debian1.data
 check 'a kernel that has moved' '' "$(merge debian1.data debian2.data)"

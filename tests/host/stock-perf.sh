@@ -20,6 +20,15 @@ check 'stock perf reads a file with markers' 7 \
 check 'we record the same events' \
 	"$("$stock" evlist -vi "$share/stock.data")" "$("$stock" evlist -vi "$share/ours.data")"
 
+record_types()
+{
+	"$stock" report --stats -i "$1" | awk '/stats:/ { n++ } n == 1 && $2 == "events:" { print $1 }'
+}
+
+check 'and no other kind of record' '' \
+	"$(record_types "$share/ours.data" | grep -vxFf <(record_types "$share/stock.data") |
+	   grep -v 'THROTTLE\|LOST')"
+
 recordings=("$REPO"/../shared/data/recordings/perf.data.*)
 [ -e "${recordings[0]}" ] || { skip 'outside recordings' 'no ../shared/data'; recordings=(); }
 

@@ -25,7 +25,8 @@ test_series() {
 	middle=${middle%:}
 	check "--time splits it" 20003 \
 		$(($(series --time ",${middle}") + $(series --time "${middle}001,")))
-	check_match "Rates and a plot" '^ +marker +20003( +[0-9.]+ .?/s){3} +(▁|▂|▃|▄|▅|▆|▇|█)+$' \
+	check_match "Rates and a plot" \
+		'^ +marker +20003( +[0-9.]+ .?/s){3} +(▁|▂|▃|▄|▅|▆|▇|█)+$' \
 		"$(summary marker)"
 }
 

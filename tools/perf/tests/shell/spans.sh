@@ -35,7 +35,8 @@ test_attribution() {
 	check_match "The table nests" '^    left +20( +[0-9.]+ [mun]?s *){5}$' "$(report --spans)"
 	check "--span" 'outer/left:spin_left outer/left:spin_slow' "$(pairs --span outer)"
 	check "--slower-than p99" 'outer/left,1 outer,1' \
-		"$(counts --span outer --slower-than p99 | xargs -n 1 | grep outer | sort -r | xargs)"
+		"$(counts --span outer --slower-than p99 | xargs -n 1 | grep outer |
+		   sort -r | xargs)"
 	check_match "Its samples" spin_slow "$(pairs --span left --slower-than p99)"
 	check "--slower-than a time" 'span,count' "$(counts --slower-than 1000s)"
 	check "perf script" '<right>' \

@@ -205,6 +205,10 @@ static struct extent find_extent(const struct counter_row *row, const struct cou
 	u64 length = min(tasks ? delta->increase.running : delta->increase.enabled, time);
 	u64 start = delta->previous ?: time - length;
 
+	/* A total is read some time after its counter has stopped. */
+	if (!tasks && delta->total && start < time - length)
+		time = start + length;
+
 	if (!tasks || (!delta->total && length / 3 > row->interval / 2))
 		return (struct extent) { .start = time - length, .end = time, .spread = length };
 	if (delta->total)

@@ -8,7 +8,10 @@
 #include <perf/event.h>
 
 #include "util/counters/clock.h"
+#include "util/evlist.h"
+#include "util/marker-event.h"
 #include "util/merge/boot-stamp.h"
+#include "util/record.h"
 #include "util/time-utils.h"
 
 /* The first event that a kernel opens can take milliseconds, and blurs the reading. */
@@ -42,6 +45,18 @@ void boot_stamp__read(struct boot_stamp *stamp)
 	}
 }
 
+/* A recording that uses nothing else of this perf stays as every perf writes it. */
+bool boot_stamp__wanted(struct evlist *evlist, const struct record_opts *opts)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_marker(evsel) || evsel->core.attr.tagged)
+			return true;
+	}
+	return opts->has_counters;
+}
+
 /* In a pipe, this goes after the attrs. */
 int perf_event__synthesize_boot_stamp(const struct perf_tool *tool, const struct boot_stamp *stamp,
 				      perf_event__handler_t process)
@@ -54,6 +69,9 @@ int perf_event__synthesize_boot_stamp(const struct perf_tool *tool, const struct
 			.type = PERF_EVENT_UPDATE__BOOT_STAMP,
 		},
 	};
+
+	if (!*stamp->boot_id && !stamp->clocks.realtime)
+		return 0;
 
 	memcpy((void *)&event + offset, stamp, sizeof(*stamp));
 	return process(tool, &event, NULL, NULL);

@@ -17,6 +17,9 @@ struct boot_stamp {
 	struct counting_start	clocks;
 };
 
+struct record_opts;
+
+bool boot_stamp__wanted(struct evlist *evlist, const struct record_opts *opts);
 void boot_stamp__read(struct boot_stamp *stamp);
 int perf_event__synthesize_boot_stamp(const struct perf_tool *tool, const struct boot_stamp *stamp,
 				      perf_event__handler_t process);

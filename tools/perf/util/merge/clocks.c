@@ -88,7 +88,7 @@ static bool reuse_ids(const struct merge_input *a, const struct merge_input *b)
 	return false;
 }
 
-/* Only the boot stamp is certain. The rest is for files from a perf without it. */
+/* Only the boot stamp is certain. The rest is for files without it. */
 static struct kinship compare_boots(const struct merge_input *a, const struct merge_input *b)
 {
 	const char *host_a = merge_input__env(a)->hostname, *host_b = merge_input__env(b)->hostname;

@@ -46,7 +46,8 @@ struct task_state task_state__decode(const struct tep_event *event, u64 prev_sta
 
 struct task_state evsel__task_state(struct evsel *evsel, struct perf_sample *sample)
 {
-	struct tep_format_field *field = evsel->tp_format ? evsel__field(evsel, "prev_state") : NULL;
+	struct tep_format_field *field = evsel->tp_format ? evsel__field(evsel, "prev_state") :
+							    NULL;
 
 	if (!field || (u64)(u32)field->offset + (u32)field->size > sample->raw_size)
 		return task_state__decode(NULL, 0);
