@@ -28,9 +28,16 @@ contents()
 	"$OUT/bin/perf" report -fi "$1" --counters -t ,
 }
 
+fields=(--ns -F "comm,tid,time,event")
 for file in "$abi"/*.data.xz; do
 	xz -dc "$file" >perf.data
 	contents perf.data 2>/dev/null | sed 's/ \+/ /g' >actual
 	check "${file##*/}" "$(xz -dc "${file%.data.xz}.txt.xz")" "$(<actual)"
+
+	# Debian's perf has neither the markers' text nor the counters.
+	"$OUT/bin/perf" inject --portable -i perf.data -o portable.data 2>/dev/null
+	expected=$("$OUT/bin/perf" script -i perf.data "${fields[@]}" | grep 'marker:\|sched:')
+	check "made portable for Debian's perf" "$(tr -s ' ' <<<"${expected:-none}")" \
+		"$(/usr/bin/perf script -i portable.data "${fields[@]}" | tr -s ' ')"
 done
 finish

@@ -27,6 +27,8 @@ static void strip_attr(struct portable *portable, struct perf_event_attr *attr)
 	if (attr->counter_read) {
 		attr->counter_read = 0;
 		attr->read_interval = 0;
+		/* perf script refuses a field that any kind of event lacks. */
+		attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
 	} else if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_MARKER) {
 		portable->markers = true;
 	}

@@ -71,17 +71,29 @@ test_header() {
 
 # The program has started, and seen that nobody listens, before perf attaches.
 test_attach() {
-	local pid
+	local pid say=(sh -c 'echo >&3; read -r answer <&4') cgroup=/sys/fs/cgroup/perf_test.$$
 
 	mkfifo "$dir/in" "$dir/out"
 	"${workload[@]}" wait < "$dir/in" > "$dir/out" &
 	pid=$!
 	exec 3> "$dir/in" 4< "$dir/out"
 	read -r <&4
-	record -e marker -p "$pid" -- sh -c 'echo >&3; read -r answer <&4'
+	record -e marker -p "$pid" -- "${say[@]}"
+	check "Attach" attached "$(script -F marker)"
+
+	if [ -e "${cgroup%/*}/cgroup.procs" ] && mkdir "$cgroup"; then
+		record -e marker -a -- "${say[@]}"
+		check "Attach with -a" attached "$(script -F marker)"
+		echo "$pid" > "$cgroup/cgroup.procs"
+		record -e marker -a -G "${cgroup##*/}" -- \
+			sh -c "perf marker elsewhere; ${say[2]}"
+		check "Attach with -G" attached "$(script -F marker)"
+	else
+		echo "Attach with -a and -G [Skipped: cannot make a cgroup]"
+	fi
 	exec 3>&- 4<&-
 	wait "$pid"
-	check "Attach" attached "$(script -F marker)"
+	[ ! -d "$cgroup" ] || rmdir "$cgroup"
 }
 
 test_unprivileged() {
