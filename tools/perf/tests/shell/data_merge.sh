@@ -66,7 +66,7 @@ test_recordings() {
 	check_sum "Merging again, with ids that are taken" merged group tagged
 
 	take stack -e marker --call-graph dwarf,65528 -- "${markers[@]}" 2
-	check "Samples of the largest size" 4 "$(merge stack stack; script -G | grep -c message)"
+	check "Samples of the largest size" 4 "$(merge stack ./stack; script -G | grep -c message)"
 }
 
 test_tracepoints() {
@@ -94,7 +94,7 @@ test_spans_and_counters() {
 
 	take spans -e marker stat -e page-faults -I 5 -- perf test -w spans overlap 4096
 	spans=$(data=spans report --spans -t , 2>/dev/null)
-	check_sum "Buffered markers and counter reads" spans spans
+	check_sum "Buffered markers and counter reads" spans ./spans
 	merge faults spans
 	check "Spans, with their counts" "${spans:-none}" "$(report --spans -t , 2>/dev/null)"
 	check "The series of counts" "$(data=spans report --counters -t ,)" \
