@@ -108,14 +108,17 @@ test_flaws() {
 }
 
 test_buffers() {
+	local texts='before the fork,from the child,from a short thread,'
 	local bytes lines
+
+	texts+='from a parked thread,at the end,'
 
 	record -e marker "${scene[@]}" exits 4096
 	lines=$(script -F tid,marker)
 	check "Each once, at fork and exit" \
-		'before the fork,from the child,from a parked thread,at the end,' \
+		"$texts" \
 		"$(script -F marker | tr '\n' ,)"
-	check "Under their own threads" 3 "$(awk '{ print $1 }' <<< "$lines" | sort -u | wc -l)"
+	check "Under their own threads" 4 "$(awk '{ print $1 }' <<< "$lines" | sort -u | wc -l)"
 
 	for bytes in 0 4096; do
 		lines=$(record -m 1024 -e marker "${scene[@]}" signals $bytes)
@@ -153,6 +156,8 @@ test_trace() {
 		"$(grep -c ' prctl(' <<< "$lines")"
 	check "Buffered ones too" 11 \
 		"$(perf trace "${scene[@]}" kinds 4096 2>&1 | grep -c 'marker[:u]*(.*)$')"
+	check_match "Flushed by another thread" 'marker[:u]*\(from a parked thread\)' \
+		"$(perf trace "${scene[@]}" exits 4096 2>&1)"
 }
 
 test_trace_event() {

@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,8 +154,27 @@ static void scene_faults(void)
 	pthread_join(thread, NULL);
 }
 
+static void run_on(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	/* Without that CPU the scene still holds, in an easier order. */
+	sched_setaffinity(0, sizeof(set), &set);
+}
+
+static void *short_thread(void *arg)
+{
+	perf_marker_buffer(buffer_bytes);
+	perf_printf("from a short thread");
+	return arg;
+}
+
+/* It inherits short_thread()'s buffer, and says so in a ring that is read later. */
 static void *parked_thread(void *arg)
 {
+	run_on(1);
 	perf_marker_buffer(buffer_bytes);
 	perf_printf("from a parked thread");
 	pthread_barrier_wait(&barrier);
@@ -166,12 +186,16 @@ static void scene_exits(void)
 {
 	pthread_t thread;
 
+	run_on(0);
 	perf_printf("before the fork");
 	if (!fork()) {
 		perf_printf("from the child");
 		exit(0);
 	}
 	wait(NULL);
+
+	pthread_create(&thread, NULL, short_thread, NULL);
+	pthread_join(thread, NULL);
 
 	pthread_barrier_init(&barrier, NULL, 2);
 	pthread_create(&thread, NULL, parked_thread, NULL);

@@ -5,9 +5,14 @@
  * A batch comes later than the samples that its markers belong among. So a
  * buffer says when it starts to fill, and until its flush arrives the records
  * from that time on stay in the queue.
+ *
+ * The thread that exits a process flushes the others' buffers too. Whose they
+ * are is known from their owners' batches, which may lie in a ring that is read
+ * later. So such a foreign batch waits until the next round has ended.
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/err.h>
 #include <linux/list.h>
 #include <linux/time64.h>
@@ -28,6 +33,8 @@
 #define MAX_DRIFT_DIVISOR	2000
 /* Each round looks at all of them. Past this, markers may come out of order. */
 #define MAX_OPEN_BUFFERS	16384
+/* Past this, a foreign batch is unpacked at once, with what is known by then. */
+#define MAX_WAITING_BATCHES	MAX_OPEN_BUFFERS
 
 /**
  * struct buffer - A thread's buffer, as of its latest batch.
@@ -49,10 +56,21 @@ struct buffer {
 	struct list_head	open;
 };
 
+/* A foreign batch, with a copy of its record. */
+struct waiting_batch {
+	struct list_head	node;
+	struct evsel		*evsel;
+	struct buffer		key;
+	bool			saw_round;
+	u64			record[];
+};
+
 struct marker_unpacker {
 	struct hashmap		buffers;
 	struct list_head	open;
 	unsigned int		nr_open;
+	struct list_head	waiting;
+	unsigned int		nr_waiting;
 	u64			last_hold;
 	u64			record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 };
@@ -78,6 +96,7 @@ static struct marker_unpacker *marker_unpacker__new(void)
 	if (unpacker) {
 		hashmap__init(&unpacker->buffers, buffer__hash, buffer__equal, NULL);
 		INIT_LIST_HEAD(&unpacker->open);
+		INIT_LIST_HEAD(&unpacker->waiting);
 		unpacker->last_hold = ULLONG_MAX;
 	}
 	return unpacker;
@@ -85,12 +104,15 @@ static struct marker_unpacker *marker_unpacker__new(void)
 
 void marker_unpacker__delete(struct marker_unpacker *unpacker)
 {
+	struct waiting_batch *waiting, *next;
 	struct hashmap_entry *cur;
 	size_t bkt;
 
 	if (!unpacker)
 		return;
 
+	list_for_each_entry_safe(waiting, next, &unpacker->waiting, node)
+		free(waiting);
 	hashmap__for_each_entry((&unpacker->buffers), cur, bkt)
 		free(cur->pvalue);
 	hashmap__clear(&unpacker->buffers);
@@ -191,6 +213,62 @@ static int unpack(struct marker_unpacker *unpacker, struct evsel *evsel,
 	return err ?: 1;
 }
 
+static int start_waiting(struct marker_unpacker *unpacker, struct evsel *evsel,
+			 const union perf_event *event, u32 pid, u64 buffer_id)
+{
+	struct waiting_batch *waiting = zalloc(sizeof(*waiting) + event->header.size);
+
+	if (!waiting)
+		return -ENOMEM;
+
+	waiting->evsel = evsel;
+	waiting->key = (struct buffer) { .pid = pid, .id = buffer_id };
+	memcpy(waiting->record, event, event->header.size);
+	list_add_tail(&waiting->node, &unpacker->waiting);
+	unpacker->nr_waiting++;
+	return 1;
+}
+
+/* Returns as marker_unpacker__process() does. */
+static int process_batch(struct marker_unpacker *unpacker, struct evsel *evsel,
+			 union perf_event *event, bool may_wait, marker_unpack_fn fn, void *arg)
+{
+	struct perf_sample sample;
+	struct marker batch;
+	int ret = 0;
+
+	if (!evsel__parse_sample(evsel, event, &sample) && !marker__parse(&batch, evsel, &sample) &&
+	    marker__decode(&batch)) {
+		struct perf_marker_batch head = marker_batch__head(&batch);
+
+		if (may_wait && head.flags & PERF_MARKER_BATCH_FOREIGN)
+			ret = start_waiting(unpacker, evsel, event, sample.pid, head.buffer_id);
+		else
+			ret = unpack(unpacker, evsel, &batch, &sample, fn, arg);
+	}
+	perf_sample__exit(&sample);
+	return ret;
+}
+
+/* A batch whose thread stays unknown goes to @fn as it is. */
+static int stop_waiting(struct marker_unpacker *unpacker, struct waiting_batch *waiting,
+			marker_unpack_fn fn, void *arg)
+{
+	union perf_event *event = (void *)waiting->record;
+	int ret = process_batch(unpacker, waiting->evsel, event, /*may_wait=*/false, fn, arg);
+	u64 time;
+
+	if (!ret) {
+		if (evsel__parse_sample_timestamp(waiting->evsel, event, &time))
+			time = 0;
+		ret = fn(event, time, arg);
+	}
+	list_del(&waiting->node);
+	unpacker->nr_waiting--;
+	free(waiting);
+	return min(ret, 0);
+}
+
 /* A thread that exits or starts another program will not flush any more. */
 static void close_buffers(struct marker_unpacker *unpacker, u32 tid)
 {
@@ -214,16 +292,13 @@ static bool holds_batch(const struct evsel *evsel, const union perf_event *event
 }
 
 /*
- * Pass every record, as written. Returns 1 if it was a batch, and @fn has been
- * called for its markers; 0 if the record stands for itself; or an error.
+ * Pass every record, as written. Returns 1 if it was a batch, whose markers go to
+ * a @fn now or later; 0 if the record stands for itself; or an error.
  */
 int marker_unpacker__process(struct marker_unpacker **unpacker, struct evlist *evlist,
 			     union perf_event *event, marker_unpack_fn fn, void *arg)
 {
-	struct perf_sample sample;
-	struct marker batch;
 	struct evsel *evsel;
-	int ret = 0;
 
 	if (*unpacker && (event->header.type == PERF_RECORD_EXIT ||
 			  (event->header.type == PERF_RECORD_COMM &&
@@ -242,21 +317,38 @@ int marker_unpacker__process(struct marker_unpacker **unpacker, struct evlist *e
 	if (!*unpacker)
 		return -ENOMEM;
 
-	if (!evsel__parse_sample(evsel, event, &sample) && !marker__parse(&batch, evsel, &sample) &&
-	    marker__decode(&batch))
-		ret = unpack(*unpacker, evsel, &batch, &sample, fn, arg);
-	perf_sample__exit(&sample);
-	return ret;
+	return process_batch(*unpacker, evsel, event,
+			     (*unpacker)->nr_waiting < MAX_WAITING_BATCHES, fn, arg);
 }
 
-/* Call this before a round's flush, to keep back what a batch may yet precede. */
-void marker_unpacker__end_round(struct marker_unpacker *unpacker, struct ordered_events *oe)
+/*
+ * Call this when every ring has been read once more. With @oe, do so before its
+ * flush, to keep back what a batch may yet precede.
+ */
+int marker_unpacker__end_round(struct marker_unpacker *unpacker, struct ordered_events *oe,
+			       marker_unpack_fn fn, void *arg)
 {
+	struct waiting_batch *waiting, *next;
 	u64 hold = ULLONG_MAX;
 	struct buffer *buffer;
 
 	if (!unpacker)
-		return;
+		return 0;
+
+	list_for_each_entry_safe(waiting, next, &unpacker->waiting, node) {
+		if (waiting->saw_round) {
+			int err = stop_waiting(unpacker, waiting, fn, arg);
+
+			if (err)
+				return err;
+			continue;
+		}
+		waiting->saw_round = true;
+		if (hashmap__find(&unpacker->buffers, &waiting->key, &buffer))
+			hold = min(hold, buffer->time);
+	}
+	if (!oe)
+		return 0;
 
 	list_for_each_entry(buffer, &unpacker->open, open)
 		hold = min(hold, buffer->time);
@@ -265,4 +357,16 @@ void marker_unpacker__end_round(struct marker_unpacker *unpacker, struct ordered
 	oe->next_flush = min(oe->next_flush, hold);
 	oe->next_flush = min(oe->next_flush, unpacker->last_hold);
 	unpacker->last_hold = hold;
+	return 0;
+}
+
+/* Call this after the last record. */
+int marker_unpacker__finish(struct marker_unpacker *unpacker, marker_unpack_fn fn, void *arg)
+{
+	int err = 0;
+
+	while (!err && unpacker && unpacker->nr_waiting)
+		err = stop_waiting(unpacker, list_first_entry(&unpacker->waiting,
+							      struct waiting_batch, node), fn, arg);
+	return err;
 }
