@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <internal/evlist.h>
 #include <internal/record.h>
@@ -16,6 +17,7 @@
 
 #define TIME_FORMATS	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define ENTRY_FORMATS	(PERF_FORMAT_ID | PERF_FORMAT_LOST)
+#define COMMON_FIELDS	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
 
 /* Every tracepoint starts with { u16 type; u8 flags, preempt_count; s32 pid; }. */
 #define COMMON_PID_OFFSET	4
@@ -54,9 +56,11 @@ static void split_word(u64 word, bool swapped, __u32 *first, __u32 *second)
 {
 	u32 halves[2];
 
+	if (swapped)
+		word = word << 32 | word >> 32;
 	memcpy(halves, &word, sizeof(halves));
-	*first = halves[swapped];
-	*second = halves[!swapped];
+	*first = halves[0];
+	*second = halves[1];
 }
 
 static size_t words_for(u64 bits)
@@ -109,30 +113,44 @@ static void take_read(struct cursor *c, u64 format, struct perf_read_format *rea
 	take(c, size < 0 ? -1ULL : (u64)size, 1);
 }
 
-/* A trailer has some of these fields, in the same order but for IDENTIFIER. */
-static void take_fixed(struct cursor *c, u64 type, struct perf_record_fields *f)
+/* Without a popcount instruction, words_for() is a call. The constant is a table. */
+static unsigned int bits_in_nibble(u64 bits)
 {
-	__u32 reserved;
-
-	if (type & PERF_SAMPLE_IP)
-		f->ip = take_u64(c);
-	if (type & PERF_SAMPLE_TID)
-		split_word(take_u64(c), c->swapped, &f->pid, &f->tid);
-	if (type & PERF_SAMPLE_TIME)
-		f->time = take_u64(c);
-	if (type & PERF_SAMPLE_ADDR)
-		f->addr = take_u64(c);
-	if (type & PERF_SAMPLE_ID)
-		f->id = take_u64(c);
-	if (type & PERF_SAMPLE_STREAM_ID)
-		f->stream_id = take_u64(c);
-	if (type & PERF_SAMPLE_CPU)
-		split_word(take_u64(c), c->swapped, &f->cpu, &reserved);
-	if (type & PERF_SAMPLE_PERIOD)
-		f->period = take_u64(c);
+	return 0x4332322132212110ULL >> (bits & 15) * 4 & 15;
 }
 
-static void take_raw(struct cursor *c, struct perf_record_fields *f)
+/*
+ * A trailer has some of these fields, in the same order but for IDENTIFIER.
+ * Their bits are the nibbles that start at PERF_SAMPLE_IP and PERF_SAMPLE_ID.
+ */
+static __always_inline void take_fixed(struct cursor *c, u64 type, struct perf_record_fields *f)
+{
+	const __u64 *word = take(c, bits_in_nibble(type) + bits_in_nibble(type / PERF_SAMPLE_ID),
+				 sizeof(*word));
+	__u32 reserved;
+
+	if (!word)
+		return;
+
+	if (type & PERF_SAMPLE_IP)
+		f->ip = *word++;
+	if (type & PERF_SAMPLE_TID)
+		split_word(*word++, c->swapped, &f->pid, &f->tid);
+	if (type & PERF_SAMPLE_TIME)
+		f->time = *word++;
+	if (type & PERF_SAMPLE_ADDR)
+		f->addr = *word++;
+	if (type & PERF_SAMPLE_ID)
+		f->id = *word++;
+	if (type & PERF_SAMPLE_STREAM_ID)
+		f->stream_id = *word++;
+	if (type & PERF_SAMPLE_CPU)
+		split_word(*word++, c->swapped, &f->cpu, &reserved);
+	if (type & PERF_SAMPLE_PERIOD)
+		f->period = *word;
+}
+
+static __always_inline void take_raw(struct cursor *c, struct perf_record_fields *f)
 {
 	struct cursor peek = *c;
 	__u32 data;
@@ -178,17 +196,25 @@ static void take_stack(struct cursor *c, struct perf_record_fields *f)
 	c->failed |= f->user_stack_size > room;
 }
 
-static void take_variable(struct cursor *c, const struct perf_event_attr *attr, u64 type,
-			  unsigned int flags, struct perf_record_fields *f)
+static __always_inline void take_common(struct cursor *c, u64 type, struct perf_record_fields *f)
 {
-	if (type & PERF_SAMPLE_READ)
-		take_read(c, attr->read_format, &f->read);
 	if (type & PERF_SAMPLE_CALLCHAIN) {
 		f->callchain_nr = take_u64(c);
 		f->callchain = take(c, f->callchain_nr, sizeof(u64));
 	}
 	if (type & PERF_SAMPLE_RAW)
 		take_raw(c, f);
+}
+
+/* Returns whether it failed. The cursor is a copy, so that the caller's stays in registers. */
+static noinline bool take_variable(struct cursor rest, const struct perf_event_attr *attr,
+				   u64 type, unsigned int flags, struct perf_record_fields *f)
+{
+	struct cursor *c = &rest;
+
+	if (type & PERF_SAMPLE_READ)
+		take_read(c, attr->read_format, &f->read);
+	take_common(c, type, f);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		take_branches(c, attr, flags & PERF_PARSE__BRANCH_COUNTERS, f);
 	if (type & PERF_SAMPLE_REGS_USER)
@@ -215,6 +241,7 @@ static void take_variable(struct cursor *c, const struct perf_event_attr *attr, 
 		f->aux_size = take_u64(c);
 		f->aux = take(c, f->aux_size, 1);
 	}
+	return c->failed;
 }
 
 /*
@@ -254,8 +281,10 @@ u16 perf_evsel__trailer_offset(const struct perf_evsel *evsel,
 	return body && body < size - trailer ? body : size - trailer;
 }
 
-static int parse_other(const struct perf_evsel *evsel, const struct perf_event_header *record,
-		       bool swapped, struct perf_record_fields *f)
+/* Out of line, which spares each sample its stack frame. */
+static noinline int parse_other(const struct perf_evsel *evsel,
+				const struct perf_event_header *record, bool swapped,
+				struct perf_record_fields *f)
 {
 	u64 type = evsel->attr.sample_id_all ? perf_evsel__written_fields(evsel) : 0;
 	size_t offset = perf_evsel__trailer_offset(evsel, record);
@@ -277,8 +306,9 @@ static int parse_other(const struct perf_evsel *evsel, const struct perf_event_h
 	return 0;
 }
 
-static void add_implied(const struct perf_evsel *evsel, const struct perf_event_header *record,
-			bool swapped, struct perf_record_fields *f)
+static noinline void add_implied(const struct perf_evsel *evsel,
+				 const struct perf_event_header *record, bool swapped,
+				 struct perf_record_fields *f)
 {
 	const struct perf_tag_info *info = &evsel->tag_info[perf_record__tag(record)];
 	u64 implied = evsel->implied_fields;
@@ -319,8 +349,10 @@ int __perf_evsel__parse_record(const struct perf_evsel *evsel,
 		if (type & PERF_SAMPLE_IDENTIFIER)
 			f->id = take_u64(&c);
 		take_fixed(&c, type, f);
-		if (f->present & ~PERF_SAMPLE_FIXED_FIELDS)
-			take_variable(&c, &evsel->attr, type, flags, f);
+		if (f->present & ~(PERF_SAMPLE_FIXED_FIELDS | COMMON_FIELDS))
+			c.failed = take_variable(c, &evsel->attr, type, flags, f);
+		else
+			take_common(&c, f->present, f);
 	} else {
 		c.failed = parse_other(evsel, record, c.swapped, f);
 	}

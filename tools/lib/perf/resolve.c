@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* Finding the event that wrote a record: by its tag, IDENTIFIER or ID. */
 #include <errno.h>
+#include <linux/compiler.h>
 #include <linux/hash.h>
 #include <internal/evlist.h>
 #include <internal/record.h>
@@ -19,7 +20,8 @@ static struct perf_evsel *find_id(struct perf_evlist *evlist, u64 id)
 }
 
 /* Returns the record's id if it were laid out as @layout's, or 0 for none. */
-static u64 record_id(const struct perf_evsel *layout, const struct perf_event_header *record)
+static __always_inline u64 record_id(const struct perf_evsel *layout,
+				     const struct perf_event_header *record)
 {
 	u64 type = perf_evsel__written_fields(layout);
 	const __u64 *words = (const __u64 *)record;
@@ -50,8 +52,8 @@ static u64 record_id(const struct perf_evsel *layout, const struct perf_event_he
  * The trailer of these records is found from its start, since header.size may be
  * too large. Where the id is then depends on the writer, so try each event.
  */
-static struct perf_evsel *find_by_own_trailer(struct perf_evlist *evlist,
-					      const struct perf_event_header *record)
+static noinline struct perf_evsel *find_by_own_trailer(struct perf_evlist *evlist,
+						       const struct perf_event_header *record)
 {
 	struct perf_evsel *evsel;
 
@@ -104,7 +106,8 @@ struct perf_evsel *perf_evlist__record_layout(struct perf_evlist *evlist,
 		return layout;
 	}
 
-	*writer = find_by_own_trailer(evlist, record);
+	if (record->type != PERF_RECORD_SAMPLE)
+		*writer = find_by_own_trailer(evlist, record);
 	if (*writer)
 		return *writer;
 
