@@ -21,6 +21,7 @@ static struct user_reg user_event = {
 	.size = sizeof(user_event),
 	.enable_size = sizeof(user_event_enabled),
 };
+
 static struct iovec user_event_data[] = {
 	{ &user_event.write_index, sizeof(user_event.write_index) },
 	{ message, sizeof(message) },

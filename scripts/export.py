@@ -6,6 +6,7 @@ import argparse
 import shutil
 import subprocess
 import tempfile
+import textwrap
 from pathlib import Path
 
 import base
@@ -45,11 +46,23 @@ def commit_patch(work: Path, patch: Patch) -> None:
     commit(work, patch.message)
 
 
+def checkpatch_notes() -> str:
+    """Why we do not follow checkpatch, where we do not."""
+    text = (REPO / "configs/checkpatch.ignore").read_text()
+    rows = [line.split("\t") for line in text.splitlines() if "\t" in line]
+    notes = [textwrap.fill(f"{kind}: {reason}.", 72, initial_indent=" - ",
+                           subsequent_indent="   ")
+             for kind, files, reason in rows
+             if files == "." or "tools" in files]
+    return "\n".join(["\n\ncheckpatch --strict still reports:\n", *notes])
+
+
 def fill_cover_letter(mail: Path) -> None:
     subject, _, body = (PATCHES / "cover-letter.txt").read_text().partition(
         "\n\n")
+    body = body.strip() + checkpatch_notes()
     mail.write_text(mail.read_text().replace("*** SUBJECT HERE ***", subject)
-                    .replace("*** BLURB HERE ***", body.strip()))
+                    .replace("*** BLURB HERE ***", body))
 
 
 def export(into: Path, author: tuple[str, str]) -> int:

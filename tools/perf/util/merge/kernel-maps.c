@@ -138,7 +138,7 @@ int merge__place_kernel_maps(struct merge *merge)
 			for (size_t i = 0; i < input->nr_maps; i++) {
 				struct merge_kernel_map *map = &input->maps[i];
 
-				if ((map->start == 0) == hidden && place(merge, input, map))
+				if ((hidden ? !map->start : map->start) && place(merge, input, map))
 					return -EINVAL;
 			}
 		}

@@ -209,7 +209,7 @@ static struct pfmt_value eval_logical(struct pfmt_state *s, const struct pfmt_no
 	struct pfmt_value v[2];
 
 	v[0] = pfmt_eval(s, node->a);
-	if (!v[0].unknown && is_true(v[0]) == (node->token == PFMT_OR))
+	if (!v[0].unknown && (node->token == PFMT_OR ? is_true(v[0]) : !is_true(v[0])))
 		return truth(is_true(v[0]));
 	v[1] = pfmt_eval(s, node->b);
 	return v[0].unknown || v[1].unknown ? pfmt_unknown(s, node, v) : truth(is_true(v[1]));

@@ -16,7 +16,7 @@
 #include "live.h"
 
 #define MAX_STRING	256
-#define MAX_NOTES	(1 << 20)
+#define MAX_NOTES	(1024 * 1024)
 
 struct live {
 	struct pfmt_btf		*btf;

@@ -57,7 +57,8 @@ static struct pfmt_node *parse_get(struct pfmt_parser *p, const char *what)
 
 	name = pfmt_expect_name(p);
 	pfmt_expect(p, ')');
-	data.field = len.field = pfmt_find_field(p->format, name);
+	data.field = pfmt_find_field(p->format, name);
+	len.field = data.field;
 	if (!data.field)
 		return pfmt_missing(p, PFMT_GAP_NAME, name);
 	if (!is_mask)

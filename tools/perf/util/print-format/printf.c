@@ -73,7 +73,8 @@ static const char *parse_conversion(struct pfmt_parser *p, const char *fmt,
 		if (*fmt == '+' || (*fmt == ' ' && !piece->sign))
 			piece->sign = *fmt;
 	}
-	piece->width = piece->precision = -1;
+	piece->width = -1;
+	piece->precision = -1;
 	fmt = parse_amount(p, fmt, args, &piece->width, &piece->width_arg);
 	if (*fmt == '.')
 		fmt = parse_amount(p, fmt + 1, args, &piece->precision, &piece->precision_arg);

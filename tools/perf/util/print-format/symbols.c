@@ -132,8 +132,10 @@ static void merge_lists(struct pfmt_symbols *symbols)
 	for (struct pfmt_symbol *sym = entries; sym < entries + nr; sym++) {
 		u64 own_end = sym->start + sym->size;
 
-		if (sym->start < end)
-			sym->size = furthest->size = 0;
+		if (sym->start < end) {
+			sym->size = 0;
+			furthest->size = 0;
+		}
 		if (own_end > end) {
 			end = own_end;
 			furthest = sym;

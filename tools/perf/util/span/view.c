@@ -74,7 +74,7 @@ static u64 percentile_of(const struct span_durations *durations, const struct sp
 {
 	const u64 *sorted;
 	size_t nr = span_durations__of(durations, node, &sorted);
-	size_t rank = nr * percentile / 100 + 1e-9;
+	size_t rank = nr * percentile / 100 + 0.000000001;
 
 	return nr ? sorted[rank ? rank - 1 : 0] : ULLONG_MAX;
 }
