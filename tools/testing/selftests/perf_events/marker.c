@@ -5,7 +5,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/personality.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "../kselftest_harness.h"
 #include "ring.h"
@@ -321,6 +323,67 @@ TEST_F(marker, unprivileged_user_hears_only_itself)
 	EXPECT_STREQ("mine,", texts(&self->ring));
 	EXPECT_EQ(ERRNO_OF(event_open(&self->attr, -1, 0, -1)), EACCES);
 	EXPECT_EQ(ERRNO_OF(event_open(&self->attr, 1, -1, -1)), EACCES);
+}
+
+/* Returns a descriptor for a nameless copy of this program that runs as its owner. */
+static int setuid_copy(void)
+{
+	int from = open("/proc/self/exe", O_RDONLY), to = open("/tmp", O_TMPFILE | O_WRONLY, 0);
+	char path[32];
+	int fd;
+
+	while (sendfile(to, from, NULL, 1 << 20) > 0)
+		;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", to);
+	fd = fchmod(to, 04755) ? -1 : open(path, O_RDONLY);
+	close(from);
+	close(to);
+	return fd;
+}
+
+TEST_F(marker, setuid_exec_stops_the_listening)
+{
+	char *const argv[] = { "marker", NULL }, *const envp[] = { EMITTER "=secret", NULL };
+	struct statvfs tmp;
+	int program;
+	pid_t child;
+
+	if (geteuid() || read_number("/proc/sys/kernel/perf_event_paranoid") > 2)
+		SKIP(return, "needs root, and perf_event_paranoid 2 or less");
+	if (statvfs("/tmp", &tmp) || tmp.f_flag & (ST_NOSUID | ST_NOEXEC))
+		SKIP(return, "needs setuid programs to work in /tmp");
+
+	program = setuid_copy();
+	ASSERT_GE(program, 0);
+	ASSERT_EQ(setuid(NOBODY), 0);
+	self->attr.inherit = 1;
+	ASSERT_GE(listen_to(&self->ring, &self->attr, 0, 0), 0);
+
+	child = fork();
+	if (!child)
+		_exit(emit_text("before") ?: fexecve(program, argv, envp));
+	ASSERT_TRUE(child_succeeds(child));
+	emit_text("parent");
+	EXPECT_STREQ("before,parent,", texts(&self->ring));
+}
+
+TEST_F(marker, payload_cannot_pose_as_a_record)
+{
+	struct sample *sample, forged = {
+		.header = { .type = PERF_RECORD_SAMPLE, .size = sizeof(forged) },
+		.pid = 1, .tid = 1, .time = 1,
+	};
+	__u64 before = clock_ns(CLOCK_MONOTONIC);
+
+	ASSERT_GE(listen_to(&self->ring, &self->attr, 0, -1), 0);
+	ASSERT_EQ(emit(1, &forged, sizeof(forged)), 0);
+
+	sample = next_sample(&self->ring);
+	ASSERT_NE(sample, NULL);
+	EXPECT_EQ(sample->pid, getpid());
+	EXPECT_EQ(sample->tid, gettid());
+	EXPECT_GE(sample->time, before);
+	EXPECT_FALSE(ring_next(&self->ring));
 }
 
 TEST_F(marker, ids_are_those_of_the_listeners_pid_namespace)
