@@ -19,9 +19,10 @@ for command in 'report --spans' 'report --stdio --sort span,sym --slower-than p9
 	'script -F +span' 'data convert -f --to-trace-event /dev/null'; do
 	printf '%-58s' "perf $command"
 	for millions in 1 10; do
+		start=$EPOCHREALTIME
 		# shellcheck disable=SC2086
-		printf ' %7.2f s %4d MiB' "$(RUNS=2 best_seconds "$perf" $command -i $millions.data)" \
-			"$(peak_mib "$perf" $command -i $millions.data)"
+		mib=$(peak_mib "$perf" $command -i $millions.data)
+		printf ' %7.2f s %4d MiB' "$(bc <<<"$EPOCHREALTIME - $start")" "$mib"
 	done
 	echo
 done
