@@ -19,13 +19,22 @@ Build (into build/out)
   make series         mails for git am, in build/out/series
   make clean          remove what was built; keep build/linux and build/share
 
+Install
+  make install        perf, libperf, headers and man pages, in PREFIX=/usr/local
+  make deb            packages of these and of a kernel, in build/out/deb;
+                      CONFIG=file is the kernel's (default: the running one's)
+
 Check
   make test           every test; TESTS=regex selects, LIST=1 lists
   make lint           checkpatch, sparse, warnings, shellcheck, flake8, mypy
+  make test-full      debug, real-time and arm64 kernels, stress, installing;
+                      takes hours; STEPS='...' selects
+  make series-check   build each patch in turn; checkpatch, UAPI copies, docs
   make bench          every bench/*.sh; BENCH=name selects
   make fuzz           every fuzzer; FUZZ=name selects, FUZZ_SECONDS=n each
 
 Build options
+  ARCH=arm64          cross-build into build/arm64, and boot that
   LINUX_SRC=path      a 6.12.y tarball or tree, not Debian's; it is remembered
   JOBS=n              parallel jobs (default: one per CPU)
   PERF_FLAGS='...'    more arguments for perf's makefile, such as DEBUG=1
@@ -33,8 +42,8 @@ Build options
   DEPS=0              do not check or install packages
 
 Guest options
-  KERNEL=path         boot this bzImage and build none; or "stock", "debian", or
-                      "debug" for one with KASAN, UBSAN and lockdep
+  KERNEL=path         boot this bzImage and build none; or "stock", "debian",
+                      "rt", or "debug" for KASAN, UBSAN, lockdep and kmemleak
   CPUS=n MEMORY=MiB   size of the guest (default: 2 and 2048)
   ICOUNT=1            one CPU on which a nanosecond is one instruction
   MTTCG=1             emulate CPUs in parallel; do not toggle tracepoints then
@@ -53,11 +62,11 @@ export CMD TESTS
 .NOTPARALLEL:
 
 deps = $(if $(filter 0,$(DEPS)),,scripts/deps $(1))
-boot-image := $(if $(KERNEL),$(addsuffix -kernel,$(filter stock debug,$(KERNEL))),kernel)
+boot-image := $(if $(KERNEL),$(addsuffix -kernel,$(filter stock debug rt,$(KERNEL))),kernel)
 
 .PHONY: all help tree kernel perf selftests man programs stock-tree \
-	stock-kernel stock-perf debug-kernel guest run shell demo test lint bench fuzz series \
-	clean build-deps
+	stock-kernel stock-perf debug-kernel rt-kernel guest run shell demo test test-full \
+	lint bench fuzz series series-check install deb clean build-deps host-perf
 
 all: kernel programs
 
@@ -67,7 +76,11 @@ help:
 build-deps:
 	@$(call deps,source tree build $(if $(filter demo run shell test bench,$(MAKECMDGOALS)),guest) \
 		$(filter test lint man fuzz bench,$(MAKECMDGOALS)) \
-		$(if $(filter test,$(MAKECMDGOALS)),fuzz) $(if $(filter lint,$(MAKECMDGOALS)),bench))
+		$(if $(filter test,$(MAKECMDGOALS)),fuzz) $(if $(filter lint,$(MAKECMDGOALS)),bench) \
+		$(filter deb series-check,$(MAKECMDGOALS)) $(if $(filter arm64,$(ARCH)),cross) \
+		$(if $(filter install deb series-check,$(MAKECMDGOALS)),man) \
+		$(if $(filter series-check,$(MAKECMDGOALS)),lint))
+	@scripts/sysroot
 
 tree:
 	@$(call deps,source tree)
@@ -76,7 +89,7 @@ tree:
 stock-tree:
 	@scripts/tree.py stock
 
-kernel debug-kernel man: build-deps tree
+kernel debug-kernel rt-kernel man: build-deps tree
 	@scripts/build $@
 
 perf: build-deps tree
@@ -105,8 +118,15 @@ shell: guest
 demo: guest
 	@scripts/guest.py 'exec "$$REPO/scripts/demo"'
 
-test: $(if $(LIST),tree,guest stock-perf)
+test: $(if $(LIST),tree,guest $(if $(filter arm64,$(ARCH)),host-perf,stock-perf))
 	@scripts/runtests.py $(if $(LIST),--list) -- "$$TESTS"
+
+# To read another architecture's recordings with.
+host-perf:
+	@$(MAKE) --no-print-directory ARCH=x86_64 perf stock-perf
+
+test-full:
+	@scripts/test-full $(STEPS)
 
 lint: build-deps perf
 	@scripts/lint
@@ -120,5 +140,15 @@ fuzz: build-deps tree
 series: tree
 	@scripts/export.py
 
+series-check: build-deps tree stock-tree
+	@scripts/series-check $(STEPS)
+
+install: build-deps tree
+	@scripts/install
+
+deb: build-deps tree stock-tree
+	@scripts/deb
+
 clean:
-	rm -rf build/out build/obj build/kernel build/stock build/debug build/tests
+	cd build 2>/dev/null || exit 0; \
+	rm -rf out obj kernel stock debug rt arm64 deb series-check full tests

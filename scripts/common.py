@@ -15,7 +15,10 @@ PATCHES = REPO / "patches"
 BUILD = REPO / "build"
 BASE = BUILD / "base"
 TREE = BUILD / "linux"
-OUT = BUILD / "out"
+ARCH = os.environ.get("ARCH") or "x86_64"
+ARCH_BUILD = BUILD if ARCH == "x86_64" else BUILD / ARCH
+OUT = ARCH_BUILD / "out"
+IMAGE = "bzImage" if ARCH == "x86_64" else "Image"
 
 # Prefix of a command that must not outlive us, even if we get SIGKILL.
 DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"]

@@ -19,16 +19,18 @@ import time
 from pathlib import Path
 
 import debian_kernel
-from common import (BUILD, DIE_WITH_PARENT, OUT, REPO, SCRIPTS, Failure,
-                    run_main, say)
+from common import (ARCH, ARCH_BUILD, BUILD, DIE_WITH_PARENT, IMAGE, OUT, REPO,
+                    SCRIPTS, Failure, run_main, say)
 
 TIMED_OUT = 124
 BROKEN = 125
 SHARE = BUILD / "share"
+ARM64 = ARCH == "arm64"
+SYSROOT = ARCH_BUILD / "root" if ARM64 else Path("/")
 KERNEL_FAULT = re.compile(
     r"WARNING: |\bBUG: |kernel BUG at|Oops|Kernel panic|Call Trace:|UBSAN: |"
     r"general protection fault,|INFO: task .* blocked|detected stall|"
-    r"\[ cut here \]")
+    r"\[ cut here \]|unreferenced object ")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -38,8 +40,9 @@ def parse_arguments() -> argparse.Namespace:
         value = os.environ.get(name.upper().replace("-", "_")) or default
         parser.add_argument(f"--{name}", type=kind, default=value, help=text)
 
-    option("kernel", str, str(OUT / "bzImage"),
-           "a bzImage, or stock, debug or debian")
+    option("kernel", str, str(OUT / IMAGE),
+           "a kernel image, or stock, debug, rt or debian")
+    option("guest-root", Path, str(SYSROOT), "the folder that becomes /")
     option("cpus", int, "2", "number of CPUs")
     option("memory", int, "2048", "memory in MiB")
     option("icount", int, "0", "1: one CPU, one instruction a nanosecond")
@@ -55,21 +58,23 @@ def find_kernel(name: str) -> tuple[Path, list[bytes]]:
     """The image, and the modules that it needs to mount the host."""
     if name == "debian":
         return debian_kernel.fetch()
-    ours = name in ("stock", "debug")
-    image = BUILD / name / "bzImage" if ours else Path(name)
+    ours = name in ("stock", "debug", "rt")
+    image = ARCH_BUILD / name / IMAGE if ours else Path(name)
     if not image.is_file():
         raise Failure(f"there is no kernel image at {image}")
     return image, []
 
 
-def mount_script() -> str:
+def mount_script(system: Path) -> str:
     """Mount the writable folders, and keep the checkout within reach.
 
     A tmpfs hides the checkout if it is under /tmp.  A folder above it that is
     closed to others would stop the unprivileged user, and gets a tmpfs too.
+    A system other than the host's does not have the checkout at all.
     """
     covers = {Path("/tmp"): "1777", Path("/run"): "755"}
-    for folder in [*reversed(REPO.parents), REPO]:
+    foreign = system != Path("/")
+    for folder in [] if foreign else [*reversed(REPO.parents), REPO]:
         if folder in covers:
             break
         if not folder.stat().st_mode & 0o001:
@@ -77,12 +82,18 @@ def mount_script() -> str:
             break
     keep = {path.resolve() for path in (*REPO.iterdir(),
                                         REPO.parent / "shared")}
-    if REPO.stat().st_mode & 0o001:
+    if foreign or REPO.stat().st_mode & 0o001:
         keep = {REPO} | {path for path in keep if path.parent != REPO}
     hidden = [path for path in sorted(keep) if path.exists() and
-              any(path.is_relative_to(cover) for cover in covers)]
+              (foreign or any(path.is_relative_to(cover) for cover in covers))]
 
-    lines = [["mkdir", "/bare"], ["mount", "-o", "bind", "/host", "/bare"]]
+    if foreign:
+        # The guest cannot make mount points in its read-only root.
+        for path in hidden:
+            (system / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
+        lines = [["mount_9p", "bare", "ro,cache=loose", "/bare"]]
+    else:
+        lines = [["mkdir", "/bare"], ["mount", "-o", "bind", "/host", "/bare"]]
     lines += [["mount", "-t", "tmpfs", "-o", f"mode={mode}", "tmpfs",
                f"/host{cover}"] for cover, mode in covers.items()]
     for path in hidden:
@@ -93,13 +104,13 @@ def mount_script() -> str:
     return "".join(shlex.join(line) + "\n" for line in lines)
 
 
-def make_initramfs(work: Path, modules: list[bytes]) -> Path:
+def make_initramfs(work: Path, system: Path, modules: list[bytes]) -> Path:
     root = work / "initramfs"
     (root / "bin").mkdir(parents=True)
     (root / "modules").mkdir()
-    shutil.copy("/bin/busybox", root / "bin")
+    shutil.copy(SYSROOT / "bin/busybox", root / "bin")
     shutil.copy(SCRIPTS / "guest-init", root / "init")
-    (root / "mounts").write_text(mount_script())
+    (root / "mounts").write_text(mount_script(system))
     for order, module in enumerate(modules):
         (root / f"modules/{order:02}.ko").write_bytes(module)
     names = "".join(f"{path.relative_to(root)}\n" for path in root.rglob("*"))
@@ -137,12 +148,13 @@ def job_script(args: argparse.Namespace) -> str:
 
 def processor_options(args: argparse.Namespace) -> list[str]:
     # Without RDRAND, whatever first asks for random bytes waits for entropy.
-    emulated = ["-cpu", "qemu64,+rdrand"]
+    emulated = (["-M", "virt", "-cpu", "cortex-a72"] if ARM64 else
+                ["-cpu", "qemu64,+rdrand"])
     if args.icount:
         return [*emulated, "-accel", "tcg,thread=single", "-smp", "1",
                 "-icount", "shift=0,sleep=off"]
     # /dev/kvm can exist where it cannot run a kernel.
-    if (os.access("/dev/kvm", os.R_OK | os.W_OK) and
+    if (not ARM64 and os.access("/dev/kvm", os.R_OK | os.W_OK) and
             re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())):
         return ["-accel", "kvm", "-cpu", "host", "-smp", str(args.cpus)]
     # Parallel emulation crashes when the kernel patches text that is running.
@@ -159,23 +171,30 @@ def qemu_command(args: argparse.Namespace, work: Path) -> list[str]:
     # perf reads only files that belong to root or to its caller, so for a
     # host user who cannot chown, QEMU has to remember the guest's owners.
     owners = "mapped-file,fmode=0644,dmode=0755" if os.geteuid() else "none"
+    qemu, console = (("aarch64", "ttyAMA0") if ARM64 else
+                     ("x86_64", "ttyS0 tsc=reliable no_timer_check"))
+    initramfs = make_initramfs(work, args.guest_root, modules)
     command = [
-        *DIE_WITH_PARENT, "qemu-system-x86_64", "-nodefaults", "-no-reboot",
+        *DIE_WITH_PARENT, f"qemu-system-{qemu}", "-nodefaults", "-no-reboot",
         "-display", "none", "-m", str(args.memory), *processor_options(args),
-        "-kernel", str(image), "-initrd", str(make_initramfs(work, modules)),
-        "-append", "console=ttyS0 loglevel=5 oops=panic panic=-1 tsc=reliable "
-        f"no_timer_check {args.append}",
+        "-kernel", str(image), "-initrd", str(initramfs), "-append",
+        f"console={console} loglevel=5 oops=panic panic=-1 {args.append}",
         "-chardev", f"file,id=log,path={escaped(work / 'console')}",
         "-serial", "chardev:log"]
-    for tag, path, security in (("root", Path("/"), "none,readonly=on"),
-                                ("control", work, "none"),
-                                ("share", SHARE, owners)):
+    folders = [("root", args.guest_root, "none,readonly=on"),
+               ("control", work, "none"), ("share", SHARE, owners)]
+    if args.guest_root != Path("/"):
+        folders.append(("bare", Path("/"), "none,readonly=on"))
+    for tag, path, security in folders:
         command += ["-fsdev", f"local,id={tag},path={escaped(path)},"
                     f"multidevs=remap,security_model={security}",
                     "-device", f"virtio-9p-pci,fsdev={tag},mount_tag={tag}"]
     if args.command is None:
-        command += ["-chardev", "stdio,id=tty,signal=off",
-                    "-serial", "chardev:tty"]
+        command += ["-chardev", "stdio,id=tty,signal=off"]
+        # The arm64 machine has only one serial port.
+        command += (["-device", "virtio-serial-pci", "-device",
+                     "virtconsole,chardev=tty"] if ARM64 else
+                    ["-serial", "chardev:tty"])
     return command
 
 
@@ -227,7 +246,7 @@ def main() -> int:
             (work / file).touch()
         (work / "job").write_bytes(os.fsencode(job_script(args)))
         if args.command is None:
-            (work / "interactive").touch()
+            (work / "terminal").write_text("hvc0" if ARM64 else "ttyS1")
         return verdict(work, supervise(args, work), args.timeout)
 
 

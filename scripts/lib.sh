@@ -8,9 +8,6 @@ umask 022
 
 REPO=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 BUILD=$REPO/build
-OUT=$BUILD/out
-ARCH=x86_64
-CONFIGS=("$REPO/configs/guest.config" "$REPO/configs/$ARCH.config")
 JOBS=${JOBS:-$(nproc)}
 
 step()
@@ -23,6 +20,24 @@ die()
 	echo "error: $*" >&2
 	exit 1
 }
+
+# Another architecture has its products in a folder of its own, and links with
+# the libraries in SYSROOT, which is also its guest's root.
+ARCH=${ARCH:-x86_64}
+case $ARCH in
+x86_64)	ARCH_BUILD=$BUILD IMAGE=arch/x86/boot/bzImage SYSROOT='' TRIPLET='' ;;
+arm64)	ARCH_BUILD=$BUILD/arm64 IMAGE=arch/arm64/boot/Image
+	SYSROOT=$ARCH_BUILD/root TRIPLET=aarch64-linux-gnu ;;
+*)	die "ARCH is '$ARCH', and has to be x86_64 or arm64" ;;
+esac
+OUT=$ARCH_BUILD/out
+CONFIGS=("$REPO/configs/guest.config" "$REPO/configs/$ARCH.config")
+# The compiler for programs, and what the makefiles of tools/ need to find it.
+TARGET_CC=gcc CROSS=()
+if [ -n "$SYSROOT" ]; then
+	TARGET_CC=$ARCH_BUILD/cross/$TRIPLET-gcc
+	CROSS=(ARCH="$ARCH" CROSS_COMPILE="${TARGET_CC%gcc}")
+fi
 
 # Run a compiler or a makefile of the kernel tree.  The environment is our
 # own, because those makefiles take settings from a great many variables.
@@ -53,7 +68,10 @@ submake()
 # usage: kbuild SOURCE OBJECTS ARG...
 kbuild()
 {
-	submake "$1" "$2" ARCH=$ARCH CC="ccache gcc" HOSTCC="ccache gcc" "${@:3}" </dev/null
+	local tool=${TRIPLET:+$TRIPLET-}
+
+	submake "$1" "$2" ARCH="$ARCH" CROSS_COMPILE="$tool" CC="ccache ${tool}gcc" \
+		HOSTCC="ccache gcc" "${@:3}" </dev/null
 }
 
 # usage: configure SOURCE OBJECTS
@@ -77,4 +95,52 @@ configure()
 		  "$2/.config" "${CONFIGS[@]}")
 	[ -z "$ignored" ] || { echo "error: Kconfig ignored: $ignored"; exit 1; }
 	cat "${CONFIGS[@]}" >"$wanted"
+}
+
+# usage: copy_base FOLDER
+# Its files are those of build/stock/linux until "git apply" replaces them.
+copy_base()
+{
+	rm -rf "$1"
+	mkdir -p "$(dirname "$1")"
+	cp -al "$BUILD/stock/linux" "$1"
+}
+
+# Turn a build's output into a count of finished steps: one line on a terminal,
+# else a line every 20 seconds.  V=1 shows all of it.
+progress()
+{
+	local line count=0 shown=$SECONDS
+
+	[ -z "${V:-}" ] || { cat >&2; return; }
+	while IFS= read -r line; do
+		count=$((count + 1))
+		if [[ $line == *warning:* ]]; then
+			echo "$line"
+		elif [ -t 2 ]; then
+			printf '\r\e[K%10s%d s, step %d: %.40s' '' $SECONDS $count "${line##*/}"
+		elif ((SECONDS - shown >= 20)); then
+			shown=$SECONDS
+			printf '%10s%d s, step %d: %s\n' '' $SECONDS $count "${line##*/}"
+		fi
+	done >&2
+	[ ! -t 2 ] || printf '\r\e[K' >&2
+}
+
+# usage: build_failed LOG
+build_failed()
+{
+	grep -E -m 10 -A 6 "error|Error |\*\*\*|undefined ref" "$1" >&2 || tail "$1" >&2
+	die "the build stopped; see ${1#"$REPO"/}"
+}
+
+# usage: logged LOG COMMAND...; with progress, and its errors if it fails
+logged()
+{
+	local log=$1
+
+	mkdir -p "$(dirname "$log")"
+	# Not under "if", which would switch off errexit inside the command.
+	(trap '[ $? = 0 ] || build_failed "$log"' EXIT
+	 "${@:2}" 2>&1 9>&- | tee "$log" | progress)
 }

@@ -16,9 +16,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import guest
-from common import (BUILD, DIE_WITH_PARENT, OUT, REPO, SCRIPTS, Failure,
+from common import (ARCH_BUILD, DIE_WITH_PARENT, OUT, REPO, SCRIPTS, Failure,
                     run_main)
-from suites import Result, Suite, all_suites
+from suites import Result, Suite, all_suites, slow_suites
 
 KNOWN_FAILURES = REPO / "tests/known-failures"
 LOG_LINES_SHOWN = 60
@@ -105,8 +105,9 @@ def summary(counts: Counter[str]) -> str:
 
 
 def select(pattern: str) -> list[Suite]:
+    choice = slow_suites() if pattern.startswith("full/") else all_suites()
     try:
-        suites = [s for s in all_suites() if re.search(pattern, s.name)]
+        suites = [s for s in choice if re.search(pattern, s.name)]
     except re.error as error:
         raise Failure(f"TESTS: {error}") from error
     if not suites:
@@ -128,7 +129,7 @@ def main() -> int:
         print("\n".join(suite.name for suite in suites))
         return 0
 
-    runner = Runner(BUILD / "tests")
+    runner = Runner(ARCH_BUILD / "tests")
     pool = ThreadPoolExecutor(int(os.environ.get("JOBS") or
                                   len(os.sched_getaffinity(0))))
     try:

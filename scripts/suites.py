@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from common import OUT, REPO, TREE
+from common import ARCH, OUT, REPO, TREE
 from series import new_files
 
 Status = Literal["pass", "fail", "skip"]
@@ -96,10 +96,27 @@ def perf_tests() -> Iterator[Suite]:
                         shlex.quote(title), parse_perf_test)
 
 
-def scripts(folder: str, guest: list[str] | None) -> Iterator[Suite]:
+def scripts(folder: str, guest: list[str] | None,
+            timeout: int = Suite.timeout) -> Iterator[Suite]:
     for script in sorted((REPO / "tests" / folder).glob("*.sh")):
         yield Suite(f"{folder}/{script.stem}", shlex.quote(str(script)),
-                    guest=guest)
+                    guest=guest, timeout=timeout)
+
+
+def host_suites() -> Iterator[Suite]:
+    if ARCH == "x86_64":
+        yield from scripts("no-series", ["--kernel", "debian"])
+        yield from scripts("host", None)
+    else:
+        # The other host/ suites run the programs that were built, on the host.
+        yield from (suite for suite in scripts("host", None)
+                    if suite.name == "host/tracepoint-text")
+        yield from scripts(ARCH, None)
+
+
+def slow_suites() -> list[Suite]:
+    """Those that run only when they are asked for."""
+    return list(scripts("full", None, timeout=2 * 3600))
 
 
 def all_suites() -> list[Suite]:
@@ -107,8 +124,7 @@ def all_suites() -> list[Suite]:
     return [
         *perf_tests(),
         *scripts("guest", []),
-        *scripts("no-series", ["--kernel", "debian"]),
-        *scripts("host", None),
+        *host_suites(),
         *selftests(),
         Suite("libperf", '"$OUT/libexec/libperf-tests" 2>&1', parse_libperf),
     ]

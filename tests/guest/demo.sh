@@ -9,7 +9,7 @@
 check 'the demo succeeds' 0 "${PIPESTATUS[0]}"
 output=$(<output)
 check_match 'markers' 'marker: request 128 finds the index stale' "$output"
-check_match 'counter reads' '[0-9]+ +msr/tsc/:' "$output"
+check_match 'counter reads' '[0-9]+ +(msr/tsc/|cycles):' "$output"
 check_match 'the profile' '% +handle/compute +\[\.\] sort_items' "$output"
 check_match 'the spans' '^ +parse +400 ' "$output"
 check_match 'the slow path is on top of the slow requests' rebuild_index \

@@ -5,7 +5,9 @@
 # shellcheck source=tests/tap.sh
 . "$REPO/tests/tap.sh"
 
-text=$(PYTHONPATH=$REPO/build/obj/perf/python /usr/bin/python3 -S - 2>&1 <<'EOF'
+# A cross-built module has the build machine's architecture in its name.
+ln -s "$OUT"/../obj/perf/python/perf*.so perf.so
+text=$(/usr/bin/python3 -S - 2>&1 <<'EOF'
 import os, time, perf
 
 cpus, threads = perf.cpu_map(), perf.thread_map(os.getpid())

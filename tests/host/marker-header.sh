@@ -14,6 +14,8 @@ cd "$share" || exit
 # The header must do without the kernel's new ones.
 mkdir perf
 cp "$OUT/include/perf/marker.h" perf
+# Debian's link to these is in a package that conflicts with cross compilers.
+ln -s /usr/include/x86_64-linux-gnu/asm asm
 flags=(-I. -O2 -Wall -Wextra -Wshadow -Wconversion -pedantic -Werror)
 library=("${flags[@]}" -shared -fPIC -fvisibility=hidden "$sources/library.c")
 

@@ -20,6 +20,6 @@ stock=$REPO/build/stock/bin/perf
 check_match 'the comparison can fail: stock perf differs' '^differs sched_switch' \
 	"$("$REPO/tests/tracepoints/compare.py" "$share/trace" "$stock" "$share/perf.data" 2>&1)"
 check 'stock perf skips what we saved' \
-	"$("$OUT/bin/perf" script -fi "$share/perf.data" -F time,event 2>/dev/null | md5sum)" \
+	"$("$REPO/build/out/bin/perf" script -fi "$share/perf.data" -F time,event 2>/dev/null | md5sum)" \
 	"$("$stock" script -fi "$share/perf.data" -F time,event 2>/dev/null | md5sum)"
 finish
