@@ -9,7 +9,7 @@
 # CONFIG goes on top of tinyconfig.  Prints warnings, and settings that match UNWANTED.
 builds()
 (
-	ARCH=$2
+	export ARCH=$2
 	# shellcheck source=/dev/null
 	. "$REPO/scripts/lib.sh"
 	obj=$BUILD/full/$1
