@@ -98,7 +98,8 @@ def mount_script(system: Path) -> str:
                f"/host{cover}"] for cover, mode in covers.items()]
     for path in hidden:
         lines += [["mkdir", "-p", f"/host{path.parent}"],
-                  ["mkdir" if path.is_dir() else "touch", f"/host{path}"],
+                  [*(["mkdir", "-p"] if path.is_dir() else ["touch"]),
+                   f"/host{path}"],
                   ["mount", "-o", "bind", f"/bare{path}", f"/host{path}"]]
     lines.append(["mount_9p", "share", "cache=mmap", f"/host{SHARE.resolve()}"])
     return "".join(shlex.join(line) + "\n" for line in lines)

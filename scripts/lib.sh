@@ -104,6 +104,9 @@ copy_base()
 	rm -rf "$1"
 	mkdir -p "$(dirname "$1")"
 	cp -al "$BUILD/stock/linux" "$1"
+	# That tree has the series' build fixes.
+	sed -n 's|^--- a/||p' "$REPO"/patches/*.patch | sort -u |
+		(cd "$BUILD/base" && xargs cp --remove-destination --parents -t "$1")
 }
 
 # Turn a build's output into a count of finished steps: one line on a terminal,

@@ -14,6 +14,7 @@ fi
 system=$scratch/system
 CONFIG=$REPO/build/kernel/.config make -C "$REPO" deb 2>&1 | sed 's/^/# /'
 check 'make deb' 0 "${PIPESTATUS[0]}"
+((!tap_failed)) || finish
 
 # shellcheck disable=SC2016
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | head -n 1)
