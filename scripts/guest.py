@@ -151,6 +151,9 @@ def processor_options(args: argparse.Namespace) -> list[str]:
     # Without RDRAND, whatever first asks for random bytes waits for entropy.
     emulated = (["-M", "virt", "-cpu", "cortex-a72"] if ARM64 else
                 ["-cpu", "qemu64,+rdrand"])
+    # The default machine's ACPI code takes a checked kernel 30 s per device.
+    if args.kernel == "debug" and not ARM64:
+        emulated += ["-M", "q35"]
     if args.icount:
         return [*emulated, "-accel", "tcg,thread=single", "-smp", "1",
                 "-icount", "shift=0,sleep=off"]
