@@ -21,7 +21,7 @@ check_fails 'a prefix that is closed to the user' 'cannot write to /usr/local' \
 	"${user[@]}" make -C clone install
 "${user[@]}" make -C clone install PREFIX="$prefix" 2>&1 | sed 's/^/# /'
 check 'make install' 0 "${PIPESTATUS[0]}"
-check 'builds no kernel' '' "$(find clone/build -name 'vmlinux' -o -name bzImage)"
+check 'builds no kernel' '' "$(find clone/build -name vmlinux.o -o -name bzImage)"
 rm -rf clone
 
 read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs libperf)"
@@ -34,7 +34,7 @@ check_match 'perf finds its man pages' 'PERF-MARKER' "$("$prefix/bin/perf" help 
 output=$("$REPO/scripts/guest.py" --kernel debian --guest-user nobody "PATH=$prefix/bin:/usr/bin
 	perf record -e marker true
 	perf record -e cpu-clock stat -e page-faults -I 10 -- $scratch/demo && perf report --stdio" 2>&1)
-check_match 'markers need the series' 'series' "$output"
+check_match 'markers need the series' 'this kernel lacks the perf marker patches' "$output"
 check_match 'the profile works without it' '% .* sort_items' "$output"
 check_match 'and the counters' '^ +page-faults(:u)? +[1-9][0-9]+ ' "$output"
 finish
