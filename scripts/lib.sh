@@ -74,6 +74,15 @@ kbuild()
 		HOSTCC="ccache gcc" "${@:3}" </dev/null
 }
 
+# usage: tiny_config SOURCE OBJECTS CONFIG...; those settings on top of tinyconfig
+tiny_config()
+{
+	kbuild "$1" "$2" -s tinyconfig
+	cat "${@:3}" >>"$2/.config"
+	# Kconfig warns of each tinyconfig choice that we override.
+	kbuild "$1" "$2" -s olddefconfig 2>&1 | sed '/warning: override/d'
+}
+
 # usage: configure SOURCE OBJECTS
 configure()
 {
@@ -82,11 +91,7 @@ configure()
 	mkdir -p "$2"
 	cat "${CONFIGS[@]}" | cmp -s - "$wanted" && return
 	rm -f "$wanted"
-	kbuild "$1" "$2" -s tinyconfig
-	cat "${CONFIGS[@]}" >>"$2/.config"
-	# Kconfig warns of each tinyconfig choice that we override.
-	kbuild "$1" "$2" -s olddefconfig 2>&1 |
-		sed '/warning: override/d'
+	tiny_config "$1" "$2" "${CONFIGS[@]}"
 	# The last line about a symbol is the one that counts.
 	ignored=$(awk -F '[ =]' 'NR == FNR { have[$0]; set[$1]; next }
 		       /^CONFIG/ { ignored[$1] = $0 in have ? "" : $0 }

@@ -14,9 +14,7 @@ builds()
 	. "$REPO/scripts/lib.sh"
 	obj=$BUILD/full/$1
 
-	kbuild "$BUILD/linux" "$obj" -s tinyconfig
-	cat "$3" >>"$obj/.config"
-	kbuild "$BUILD/linux" "$obj" -s olddefconfig 2>/dev/null
+	tiny_config "$BUILD/linux" "$obj" "$3" >/dev/null
 	grep -E "$4" "$obj/.config" || true
 	kbuild "$BUILD/linux" "$obj" -s "${@:5}" 2>&1 || echo "make failed"
 )

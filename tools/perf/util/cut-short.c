@@ -2,8 +2,6 @@
 /* Files that end before their header says, after a full disk or a broken copy. */
 #include <byteswap.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/bitmap.h>
@@ -13,9 +11,11 @@
 #include "debug.h"
 #include "header.h"
 
-static bool lies_within(struct perf_file_section section, u64 size)
+static bool met_truncated_input;
+
+bool perf_file_section__fits(struct perf_file_section section, u64 file_size)
 {
-	return section.offset <= size && section.size <= size - section.offset;
+	return section.offset <= file_size && section.size <= file_size - section.offset;
 }
 
 static struct perf_file_section native(struct perf_file_section section, bool swap)
@@ -27,7 +27,8 @@ static struct perf_file_section native(struct perf_file_section section, bool sw
 	return section;
 }
 
-static enum perf_file_cut find_cut(int fd, u64 size)
+/* This is not for the pipe format, which has no sizes. */
+enum perf_file_cut perf_file__find_cut(int fd, u64 size)
 {
 	struct perf_file_section data, feature;
 	struct perf_file_header header = {};
@@ -39,11 +40,12 @@ static enum perf_file_cut find_cut(int fd, u64 size)
 
 	/* The header's size is small, so its bytes show the order. */
 	swap = bswap_64(header.size) < header.size;
-	if (size < sizeof(header) || !lies_within(native(header.attrs, swap), size))
+	data = native(header.data, swap);
+	if (size < sizeof(header) || size < data.offset ||
+	    !perf_file_section__fits(native(header.attrs, swap), size))
 		return PERF_FILE_CUT__HEADER;
 
-	data = native(header.data, swap);
-	if (!lies_within(data, size))
+	if (!perf_file_section__fits(data, size))
 		return PERF_FILE_CUT__DATA;
 
 	/* Neither a perf record that was killed nor the oldest format has features. */
@@ -53,50 +55,50 @@ static enum perf_file_cut find_cut(int fd, u64 size)
 	pos = data.offset + data.size;
 	for (int n = bitmap_weight(header.adds_features, HEADER_FEAT_BITS); n; n--) {
 		if (pread(fd, &feature, sizeof(feature), pos) != sizeof(feature) ||
-		    !lies_within(native(feature, swap), size))
+		    !perf_file_section__fits(native(feature, swap), size))
 			return PERF_FILE_CUT__FEATURES;
 		pos += sizeof(feature);
 	}
 	return PERF_FILE_CUT__NONE;
 }
 
-/* Tells the user too. This is not for the pipe format, which has no sizes. */
-enum perf_file_cut perf_data__check_length(struct perf_data *data)
+const char *perf_file_cut__part(enum perf_file_cut cut)
 {
 	static const char *const parts[] = {
 		[PERF_FILE_CUT__HEADER]		= "header",
 		[PERF_FILE_CUT__DATA]		= "records",
 		[PERF_FILE_CUT__FEATURES]	= "description of the machine and the events",
 	};
+
+	return parts[cut];
+}
+
+/* As perf_file__find_cut(), but tells the user, and makes the command fail. */
+enum perf_file_cut perf_data__check_length(struct perf_data *data)
+{
 	enum perf_file_cut cut = PERF_FILE_CUT__NONE;
 	struct stat st;
 
 	if (!fstat(perf_data__fd(data), &st) && S_ISREG(st.st_mode))
-		cut = find_cut(perf_data__fd(data), st.st_size);
-	if (cut)
+		cut = perf_file__find_cut(perf_data__fd(data), st.st_size);
+	if (cut) {
 		pr_err("%s is truncated: it ends after %" PRIu64 " bytes, in its %s.\n",
-		       data->file.path, (u64)st.st_size, parts[cut]);
+		       data->file.path, (u64)st.st_size, perf_file_cut__part(cut));
+		met_truncated_input = true;
+	}
 	return cut;
 }
 
-/* The number of bytes from @start that are whole records. */
-u64 perf_data__whole_records(struct perf_data *data, u64 start)
+/* For pipes and the files of a directory, this is the only sign of a cut. */
+void perf_data__report_partial_record(const char *path)
 {
-	int fd = perf_data__fd(data);
-	FILE *fp = fdopen(dup(fd), "r");
-	struct perf_event_header header;
-	u64 pos = start;
-	struct stat st;
+	if (!met_truncated_input)
+		pr_err("%s is truncated: it ends in the middle of a record.\n", path);
+	met_truncated_input = true;
+}
 
-	if (!fp)
-		return 0;
-
-	if (fstat(fd, &st))
-		st.st_size = 0;
-	while (!fseeko(fp, pos, SEEK_SET) && fread(&header, sizeof(header), 1, fp) &&
-	       header.size >= sizeof(header) && pos + header.size <= (u64)st.st_size)
-		pos += header.size;
-
-	fclose(fp);
-	return pos - start;
+/* A command shows what is left of such an input, and then fails. */
+bool perf_data__met_truncated_input(void)
+{
+	return met_truncated_input;
 }

@@ -2,9 +2,11 @@
 #ifndef __PERF_UTIL_CUT_SHORT_H
 #define __PERF_UTIL_CUT_SHORT_H
 
+#include <stdbool.h>
 #include <linux/types.h>
 
 struct perf_data;
+struct perf_file_section;
 
 /* The first part of a file that is incomplete. */
 enum perf_file_cut {
@@ -14,7 +16,12 @@ enum perf_file_cut {
 	PERF_FILE_CUT__FEATURES,
 };
 
+bool perf_file_section__fits(struct perf_file_section section, u64 file_size);
+enum perf_file_cut perf_file__find_cut(int fd, u64 size);
+const char *perf_file_cut__part(enum perf_file_cut cut);
+
 enum perf_file_cut perf_data__check_length(struct perf_data *data);
-u64 perf_data__whole_records(struct perf_data *data, u64 start);
+void perf_data__report_partial_record(const char *path);
+bool perf_data__met_truncated_input(void);
 
 #endif /* __PERF_UTIL_CUT_SHORT_H */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a recording with counters whose perf record was killed. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "util/counters/killed.h"
 #include "util/counters/read.h"
-#include "util/cut-short.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/session.h"
@@ -23,6 +24,24 @@ static bool has_counters(struct evlist *evlist)
 	return false;
 }
 
+/* The number of bytes from @start that are whole records. */
+static u64 whole_records(struct perf_data *data, u64 start)
+{
+	FILE *fp = fdopen(dup(perf_data__fd(data)), "r");
+	struct perf_event_header header;
+	u64 pos = start;
+
+	if (!fp)
+		return 0;
+
+	while (!fseeko(fp, pos, SEEK_SET) && fread(&header, sizeof(header), 1, fp) &&
+	       header.size >= sizeof(header) && pos + header.size <= data->file.size)
+		pos += header.size;
+
+	fclose(fp);
+	return pos - start;
+}
+
 /*
  * Call this once the attrs are read. Such a file has no data size and no feature
  * sections. Returns whether it is one, and has been made readable.
@@ -37,7 +56,7 @@ bool perf_session__recover_killed(struct perf_session *session)
 	    perf_header__has_feat(header, HEADER_DIR_FORMAT))
 		return false;
 
-	header->data_size = perf_data__whole_records(session->data, header->data_offset);
+	header->data_size = whole_records(session->data, header->data_offset);
 	header->env.comp_mmap_len = MAX_RING_SIZE;
 	bitmap_zero(header->adds_features, HEADER_FEAT_BITS);
 	pr_warning("Reading the %" PRIu64 " bytes that it has.\n", header->data_size);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Checking that an input is whole. A session would read as much of a cut file as
- * it can, or fault on the mapping, and a merge must neither lose records nor crash.
+ * Checking that an input is whole. A session reads as much of a damaged file as it
+ * can, but a merge has to refuse it before it writes anything.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,20 +12,15 @@
 #include <linux/bitops.h>
 #include <internal/lib.h>
 
+#include "util/cut-short.h"
 #include "util/merge/merge.h"
-
-static bool section__fits(const struct perf_file_section *section, u64 file_size)
-{
-	return section->offset <= file_size && section->size <= file_size - section->offset;
-}
 
 static int cut_short(const struct merge_input *input, const char *part)
 {
 	return merge_input__fail(input, "it is truncated or damaged in its %s", part);
 }
 
-static int load_features(struct merge_input *input, const struct perf_header *header, int fd,
-			 u64 file_size)
+static int load_features(struct merge_input *input, const struct perf_header *header, int fd)
 {
 	u64 pos = header->feat_offset;
 	unsigned int feat;
@@ -34,9 +29,8 @@ static int load_features(struct merge_input *input, const struct perf_header *he
 		struct perf_file_section section;
 		struct strbuf *copy;
 
-		if (preadn(fd, &section, sizeof(section), pos) != sizeof(section) ||
-		    !section__fits(&section, file_size))
-			return cut_short(input, "feature sections");
+		if (preadn(fd, &section, sizeof(section), pos) != sizeof(section))
+			return merge_input__fail(input, "%m");
 
 		pos += sizeof(section);
 		if (feat >= HEADER_LAST_FEATURE || !section.size)
@@ -57,7 +51,7 @@ static int check_attrs(struct merge_input *input, const struct perf_file_header 
 {
 	struct perf_file_section ids;
 
-	if (!section__fits(&header->attrs, file_size) || header->attrs.size < header->attr_size ||
+	if (header->attrs.size < header->attr_size ||
 	    header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(ids))
 		return cut_short(input, "list of events");
 
@@ -65,7 +59,7 @@ static int check_attrs(struct merge_input *input, const struct perf_file_header 
 		u64 pos = header->attrs.offset + end - sizeof(ids);
 
 		if (preadn(fd, &ids, sizeof(ids), pos) != sizeof(ids) ||
-		    !section__fits(&ids, file_size))
+		    !perf_file_section__fits(ids, file_size))
 			return cut_short(input, "list of events");
 	}
 	return 0;
@@ -76,6 +70,7 @@ static int check_header(struct merge_input *input, int fd, u64 file_size)
 	struct perf_pipe_file_header start;
 	struct perf_header header = {};
 	struct perf_file_header raw;
+	enum perf_file_cut cut;
 
 	if (preadn(fd, &start, sizeof(start), 0) != sizeof(start))
 		return cut_short(input, "header");
@@ -86,16 +81,17 @@ static int check_header(struct merge_input *input, int fd, u64 file_size)
 	if (start.size == sizeof(start))
 		return 0;
 
-	if (file_size < sizeof(raw) || perf_file_header__read(&raw, &header, fd))
+	cut = perf_file__find_cut(fd, file_size);
+	if (cut)
+		return cut_short(input, perf_file_cut__part(cut));
+	if (perf_file_header__read(&raw, &header, fd))
 		return cut_short(input, "header");
 	if (header.needs_swap)
 		return merge_input__fail(input, "it is from a machine of the other byte order");
-	if (!section__fits(&raw.data, file_size))
-		return cut_short(input, "records");
 
 	/* Without a size, it has no features. The session may yet make it readable. */
 	return check_attrs(input, &raw, fd, file_size) ?:
-	       raw.data.size ? load_features(input, &header, fd, file_size) : 0;
+	       raw.data.size ? load_features(input, &header, fd) : 0;
 }
 
 /* Call this before a session sees the file. It also loads the feature sections. */

@@ -15,7 +15,6 @@
 #include "util/hashmap.h"
 #include "util/sample.h"
 #include "util/session.h"
-#include "util/tags/expand.h"
 #include "util/tags/fields.h"
 #include "util/tags/session.h"
 
@@ -132,11 +131,8 @@ void evsel__complete_tagged(const struct evsel *evsel, const union perf_event *e
 }
 
 /* Call this after a round's flush, so that no timeless record counts as late. */
-void perf_session__end_tagged_round(struct perf_session *session)
+void perf_session__end_tagged_round(struct perf_session *session, struct perf_evlist *written)
 {
-	struct perf_evlist *written = session->expander ? session->expander->written :
-							  &session->evlist->core;
-
 	if (written->tags)
 		written->tags->passed_time = session->ordered_events.last_flush;
 }

@@ -6,6 +6,7 @@
 #include "util/synthetic-events.h"
 
 struct evlist;
+struct perf_evlist;
 struct perf_session;
 
 bool perf_event__is_tag_info(const union perf_event *event);
@@ -16,7 +17,7 @@ int perf_session__read_tag_info(struct perf_session *session);
 
 void evsel__complete_tagged(const struct evsel *evsel, const union perf_event *event,
 			    struct perf_sample *sample);
-void perf_session__end_tagged_round(struct perf_session *session);
+void perf_session__end_tagged_round(struct perf_session *session, struct perf_evlist *written);
 int perf_session__complete_pid(struct perf_session *session, union perf_event *event,
 			       struct perf_sample *sample);
 
