@@ -139,21 +139,24 @@ static struct attribute *format_attrs[] = {
 	NULL
 };
 
-#define EVENT_FILE(file, text)						\
-	(&((struct perf_pmu_events_attr) {				\
-		.attr = { { file, 0444 }, perf_event_sysfs_show },	\
-		.event_str = text,					\
-	}).attr.attr)
+PMU_EVENT_ATTR_STRING(ticks, event_ticks, "event=1");
+PMU_EVENT_ATTR_STRING(reads, event_reads, "event=16");
+PMU_EVENT_ATTR_STRING(reads.scale, event_reads_scale, "6.103515625e-5");
+PMU_EVENT_ATTR_STRING(reads.unit, event_reads_unit, "MiB");
+PMU_EVENT_ATTR_STRING(package, event_package, "event=3");
+PMU_EVENT_ATTR_STRING(package.per-pkg, event_package_per_pkg, "1");
+PMU_EVENT_ATTR_STRING(level, event_level, "event=0xff");
+PMU_EVENT_ATTR_STRING(level.snapshot, event_level_snapshot, "1");
 
 static struct attribute *event_attrs[] = {
-	EVENT_FILE("ticks", "event=1"),
-	EVENT_FILE("reads", "event=16"),
-	EVENT_FILE("reads.scale", "6.103515625e-5"),
-	EVENT_FILE("reads.unit", "MiB"),
-	EVENT_FILE("package", "event=3"),
-	EVENT_FILE("package.per-pkg", "1"),
-	EVENT_FILE("level", "event=0xff"),
-	EVENT_FILE("level.snapshot", "1"),
+	&event_ticks.attr.attr,
+	&event_reads.attr.attr,
+	&event_reads_scale.attr.attr,
+	&event_reads_unit.attr.attr,
+	&event_package.attr.attr,
+	&event_package_per_pkg.attr.attr,
+	&event_level.attr.attr,
+	&event_level_snapshot.attr.attr,
 	NULL
 };
 

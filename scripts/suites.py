@@ -15,6 +15,7 @@ SELFTESTS = "tools/testing/selftests/perf_events"
 PERF_SHELL_TESTS = "tools/perf/tests/shell/"
 # Stock cases that take minutes when emulated, and touch nothing of ours.
 SLOW_PERF_TESTS = "PMU JSON"
+LOAD_TEST_PMU = 'insmod "$PERF_TEST_MODULES/test_perf_pmu.ko"; '
 
 
 @dataclass
@@ -75,6 +76,7 @@ def selftests() -> Iterator[Suite]:
         if "kselftest" in source.read_text() or source.is_symlink():
             # Races need CPUs that really run in parallel.
             yield Suite(f"selftests/{source.stem}",
+                        LOAD_TEST_PMU * (source.stem == "counter_read") +
                         shlex.quote(str(OUT / "selftests" / source.stem)),
                         guest=["--mttcg", "1"] * (source.stem == "stress"))
 

@@ -51,89 +51,13 @@ static void charge_read(ktime_t *paid_at, ktime_t begin, ktime_t end)
 	*paid_at = max(*paid_at, begin) + cost * READ_CPU_SHARE;
 }
 
-static int update_counts(struct perf_event *leader)
-{
-	struct pmu *pmu = leader->pmu_ctx->pmu;
-	struct perf_event *sibling;
-
-	if (!(leader->attr.read_format & PERF_FORMAT_GROUP)) {
-		leader->pmu->read(leader);
-		return 0;
-	}
-
-	pmu->start_txn(pmu, PERF_PMU_TXN_READ);
-	leader->pmu->read(leader);
-	for_each_sibling_event(sibling, leader) {
-		if (sibling->state == PERF_EVENT_STATE_ACTIVE)
-			sibling->pmu->read(sibling);
-	}
-
-	return pmu->commit_txn(pmu);
-}
-
-static u64 *put_times(u64 *word, struct perf_event *leader)
-{
-	u64 enabled, running;
-
-	perf_event_times_now(leader, &enabled, &running);
-	if (leader->attr.read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-		*word++ = enabled;
-	if (leader->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
-		*word++ = running;
-
-	return word;
-}
-
-static u64 *put_id_and_lost(u64 *word, struct perf_event *event, u64 read_format)
-{
-	struct perf_event *primary = event->parent ?: event;
-
-	if (read_format & PERF_FORMAT_ID)
-		*word++ = primary->id;
-	if (read_format & PERF_FORMAT_LOST)
-		*word++ = atomic64_read(&primary->lost_samples);
-
-	return word;
-}
-
-/*
- * Unlike perf_output_read(), this leaves out the counts and times of exited
- * children, which have reported their own.
- */
-static void output_values(struct perf_output_handle *handle, struct perf_event *leader)
-{
-	u64 read_format = leader->attr.read_format;
-	struct perf_event *sibling;
-	u64 words[6], *word = words;
-
-	if (read_format & PERF_FORMAT_GROUP) {
-		*word++ = 1 + leader->nr_siblings;
-		word = put_times(word, leader);
-		*word++ = local64_read(&leader->count);
-	} else {
-		*word++ = local64_read(&leader->count);
-		word = put_times(word, leader);
-	}
-	word = put_id_and_lost(word, leader, read_format);
-	__output_copy(handle, words, (word - words) * sizeof(u64));
-
-	if (!(read_format & PERF_FORMAT_GROUP))
-		return;
-
-	for_each_sibling_event(sibling, leader) {
-		words[0] = local64_read(&sibling->count);
-		word = put_id_and_lost(words + 1, sibling, read_format);
-		__output_copy(handle, words, (word - words) * sizeof(u64));
-	}
-}
-
 static void output_record(struct perf_event *leader)
 {
 	struct perf_sample_data sample __uninitialized;
 	struct perf_output_handle handle;
 	struct perf_event_header header;
 
-	if (update_counts(leader)) {
+	if (perf_event_read_active(leader, leader->attr.read_format & PERF_FORMAT_GROUP)) {
 		perf_output_count_lost(leader, 1);
 		return;
 	}
@@ -146,7 +70,9 @@ static void output_record(struct perf_event *leader)
 		return;
 
 	perf_output_put(&handle, header);
-	output_values(&handle, leader);
+	/* Exited children have reported their own values. */
+	handle.skip_read = 1;
+	perf_output_read(&handle, leader, /*own=*/true);
 	perf_event__output_id_sample(leader, &handle, &sample);
 	perf_output_end(&handle);
 }
@@ -156,27 +82,24 @@ static enum hrtimer_restart read_and_forward(struct perf_event *leader)
 	struct hrtimer *timer = &leader->read_timer;
 	ktime_t interval = leader->attr.read_interval;
 	ktime_t begin, end, *paid_at = read_account(leader);
-	u64 skipped = 0;
+	u64 skipped;
 
 	if (leader->state != PERF_EVENT_STATE_ACTIVE || leader->oncpu != smp_processor_id())
 		return HRTIMER_NORESTART;
 
 	begin = ktime_get();
-	if (likely(begin >= reads_allowed_from(*paid_at)))
-		output_record(leader);
-	else
-		skipped++;
+	output_record(leader);
 	end = ktime_get();
 	charge_read(paid_at, begin, end);
 
 	hrtimer_forward(timer, end, interval);
 
 	/*
-	 * Over budget, also postpone the timer: with enough of them, merely
-	 * expiring would stall the CPU. Each expiry pushes the next one further
-	 * out, so the groups on the CPU take turns.
+	 * Over budget, postpone the timer. Each read pushes the next one further
+	 * out, so the groups on the CPU take turns. Skipping the read instead
+	 * would starve the same groups at every tick.
 	 */
-	skipped += hrtimer_forward(timer, reads_allowed_from(*paid_at), interval);
+	skipped = hrtimer_forward(timer, reads_allowed_from(*paid_at), interval);
 	if (unlikely(skipped))
 		perf_output_count_lost(leader, skipped);
 

@@ -11,6 +11,8 @@
 #include "ring.h"
 
 #define INTERVAL	(5 * MSEC)
+#define MANY		1200
+#define UNCORE		"/sys/bus/event_source/devices/uncore_test_0/"
 #define TIMES		(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 struct values {
@@ -359,8 +361,9 @@ TEST_F(counter, stream_id_survives_a_lost_record)
 TEST_F_TIMEOUT(counter, a_thousand_counters_do_not_stall_the_cpu, 100)
 {
 	const struct rlimit files = { 2048, 2048 };
-	int first, nr = 1200;
-	__u64 lost = 0;
+	int first, nr = MANY, unread = MANY;
+	__u64 lost = 0, ids[MANY];
+	struct record *record;
 
 	if (setrlimit(RLIMIT_NOFILE, &files))
 		SKIP(return, "needs 2048 descriptors");
@@ -377,6 +380,17 @@ TEST_F_TIMEOUT(counter, a_thousand_counters_do_not_stall_the_cpu, 100)
 
 	for (int i = 0; i < 1000000; i++)
 		ring_next(&self->ring);
+
+	/* The burst is over by now, and each must still get its turn. */
+	for (int i = 0; i < nr; i++)
+		ids[i] = event_id(first + i);
+	while (unread) {
+		record = next_read(&self->ring);
+		for (int i = 0; record && i < unread; i++) {
+			if (ids[i] == record->values.id)
+				ids[i] = ids[--unread];
+		}
+	}
 
 	for (int i = 0; i < nr; i++)
 		lost += read_values(first + i).lost;
@@ -406,6 +420,30 @@ TEST_F(counter, bad_attr)
 	attr.sigtrap = 1;
 	attr.remove_on_exec = 1;
 	EXPECT_EQ(open_errno(attr), EINVAL);
+}
+
+TEST_F(counter, uncore_keeps_its_ring_to_itself)
+{
+	long type = read_number(UNCORE "type"), cpu = read_number(UNCORE "cpumask");
+	struct perf_event_attr uncore = self->attr;
+	int other, fd;
+
+	if (type < 0 || geteuid())
+		SKIP(return, "needs root and the module test_perf_pmu");
+
+	other = start(self, -1, cpu);
+	ASSERT_GE(other, 0);
+	uncore.type = type;
+	uncore.config = 1;
+	uncore.exclude_kernel = 0;
+	fd = event_open(&uncore, -1, cpu, -1);
+	ASSERT_GE(fd, 0);
+	EXPECT_EQ(ERRNO_OF(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, other)), EINVAL);
+
+	uncore.counter_read = 0;
+	uncore.read_interval = 0;
+	EXPECT_GE(event_open(&uncore, -1, cpu, fd), 0);
+	EXPECT_EQ(ERRNO_OF(event_open(&uncore, -1, cpu, other)), EINVAL);
 }
 
 TEST_F(counter, group_too_large_for_a_record)

@@ -299,7 +299,11 @@ TEST_F(marker, cgroup)
 
 	fd = syscall(__NR_perf_event_open, &self->attr, open(CGROUP, O_RDONLY), 0, -1,
 		     PERF_FLAG_PID_CGROUP);
-	EXPECT_EQ(ring_map(&self->ring, fd, 1), 0);
+	if (fd < 0 && errno == EINVAL) {
+		rmdir(CGROUP);
+		SKIP(return, "needs CONFIG_CGROUP_PERF");
+	}
+	ASSERT_EQ(ring_map(&self->ring, fd, 1), 0);
 
 	child = fork();
 	if (!child)

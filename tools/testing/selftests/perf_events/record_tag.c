@@ -48,6 +48,21 @@ static int tag_of(const struct ring *ring)
 	return (ring->header.misc & PERF_RECORD_MISC_TAG_MASK) >> PERF_RECORD_MISC_TAG_SHIFT;
 }
 
+/* Where every emit() enters the kernel: in libc, or in the vDSO. */
+static __u64 marker_ip;
+
+static __u64 find_marker_ip(struct ring *ring)
+{
+	int fd = open_tagged(0, PERF_SAMPLE_IP);
+
+	if (ring_map(ring, fd, 1) || emit(1, NULL, 0) || !ring_next(ring))
+		return 0;
+
+	ring_unmap(ring);
+	close(fd);
+	return ring->words[1];
+}
+
 FIXTURE(tag) {
 	struct ring ring, other;
 };
@@ -59,6 +74,8 @@ FIXTURE_SETUP(tag)
 	if (open_errno(tagged_attr(1, 0)) == EACCES)
 		SKIP(return, "perf_event_paranoid forbids recording");
 	ASSERT_EQ(move_to_cpu(0), 0);
+	marker_ip = find_marker_ip(&self->ring);
+	ASSERT_NE(marker_ip, 0);
 }
 
 FIXTURE_TEARDOWN(tag)
@@ -163,6 +180,40 @@ TEST_F(tag, identifier_tag_takes_any_layout)
 	EXPECT_EQ(attach(event_open(&attr, 0, 0, -1), owner), 0);
 	attr.sample_id_all = 1;
 	EXPECT_EQ(attach(event_open(&attr, 0, 0, -1), owner), EEXIST);
+}
+
+/* Unlike markers, these reach all their listeners through one loop in the core. */
+TEST_F(tag, page_faults_with_two_layouts)
+{
+	const __u64 fields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_REGS_USER;
+	struct perf_event_attr attr[2] = {
+		tagged_attr(1, fields),
+		tagged_attr(2, fields),
+	};
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int fd[2], seen[2] = {};
+
+	for (int i = 0; i < 2; i++) {
+		attr[i].config = PERF_COUNT_SW_PAGE_FAULTS;
+		attr[i].sample_regs_user = i ? 7 : 1;
+		fd[i] = event_open(&attr[i], 0, 0, -1);
+	}
+	ASSERT_EQ(ring_map(&self->ring, fd[0], 16), 0);
+	ASSERT_EQ(attach(fd[1], fd[0]), 0);
+	*page = 1;
+	for (int i = 0; i < 2; i++)
+		ioctl(fd[i], PERF_EVENT_IOC_DISABLE, 0);
+
+	while (ring_next(&self->ring)) {
+		int i = tag_of(&self->ring) == 2;
+
+		ASSERT_EQ(self->ring.words[1], event_id(fd[i]));
+		/* The header, the id, the ABI and the registers. */
+		ASSERT_EQ(self->ring.header.size, (3 + (i ? 3 : 1)) * sizeof(__u64));
+		seen[i]++;
+	}
+	EXPECT_GT(seen[0], 0);
+	EXPECT_GT(seen[1], 0);
 }
 
 /* An event of the property test, and what its records must say. */
@@ -346,7 +397,7 @@ static void check_sample(struct model *m, const struct writer *w)
 		NEXT_IS(w->id);
 	if (HAS(IP)) {
 		ip = *m->pos++;
-		ASSERT_LT(ip - (uintptr_t)prctl, 256);
+		ASSERT_EQ(ip, marker_ip);
 	}
 	check_tid_and_time(m, w, m->pid);
 	if (HAS(ADDR))
@@ -358,7 +409,7 @@ static void check_sample(struct model *m, const struct writer *w)
 		check_read(m, w);
 	if (HAS(CALLCHAIN)) {
 		ASSERT_EQ(m->pos[1], PERF_CONTEXT_USER);
-		ASSERT_LT(m->pos[2] - (uintptr_t)prctl, 256);
+		ASSERT_EQ(m->pos[2], marker_ip);
 		m->pos += 1 + m->pos[0];
 	}
 	if (HAS(RAW)) {

@@ -47,6 +47,7 @@ static inline struct perf_event_attr software_attr(__u64 config)
 		.size		= sizeof(struct perf_event_attr),
 		.config		= config,
 		.exclude_kernel	= 1,
+		.exclude_callchain_kernel = 1,
 		.use_clockid	= 1,
 		.clockid	= CLOCK_MONOTONIC,
 	};
