@@ -44,6 +44,8 @@ static int run_in_span(const char *name, const char **argv)
 								 PERF_MARKER_SPAN_INHERIT, name);
 	int status = STATUS_CANNOT_RUN << 8;
 
+	/* If this came ignored, there would be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
 	child = fork();
 	if (!child) {
 		execvp(argv[0], (char **)argv);
@@ -65,6 +67,12 @@ static int run_in_span(const char *name, const char **argv)
 
 	if (begun)
 		perf_span_end();
+
+	/* A shell stops its script at Ctrl-C only if the command died of it. */
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) {
+		signal(SIGINT, SIG_DFL);
+		raise(SIGINT);
+	}
 	return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -3,6 +3,7 @@
 
 /* Most users of libperf emit no markers, so start at the first call. */
 #define PERF_MARKER_MANUAL_INIT
+#include <pthread.h>
 #include <linux/compiler.h>
 #include <perf/core.h>
 #include <perf/marker.h>
@@ -16,10 +17,17 @@
 		return call;			\
 	}
 
+static void init(void)
+{
+	perf_marker_init();
+}
+
 static void start(void)
 {
-	if (!__atomic_load_n(&perf_marker__started, __ATOMIC_RELAXED))
-		perf_marker_init();
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	/* A second thread has to wait for the page, or would take it that nobody listens. */
+	pthread_once(&once, init);
 }
 
 EXPORT(perf_marker_enabled, (void), perf_marker_enabled())

@@ -246,7 +246,8 @@ static noinline bool take_variable(struct cursor rest, const struct perf_event_a
 
 /*
  * The length of a record without its trailer, for the types to which some
- * kernels give a header.size that is too large; 0 for the others.
+ * kernels give a header.size that is too large; 0 for the others. Those kernels
+ * add the size of one trailer for each event that listens, but write only one.
  */
 static size_t known_body_size(const union perf_event *event)
 {

@@ -2,7 +2,6 @@
 /* Finding the event that wrote a record: by its tag, IDENTIFIER or ID. */
 #include <errno.h>
 #include <linux/compiler.h>
-#include <linux/hash.h>
 #include <internal/evlist.h>
 #include <internal/record.h>
 #include <internal/tags.h>
@@ -10,13 +9,9 @@
 
 static struct perf_evsel *find_id(struct perf_evlist *evlist, u64 id)
 {
-	struct perf_sample_id *sid;
+	struct perf_sample_id *sid = perf_evlist__id2sid(evlist, id);
 
-	hlist_for_each_entry(sid, &evlist->heads[hash_64(id, PERF_EVLIST__HLIST_BITS)], node) {
-		if (sid->id == id)
-			return sid->evsel;
-	}
-	return NULL;
+	return sid ? sid->evsel : NULL;
 }
 
 /* Returns the record's id if it were laid out as @layout's, or 0 for none. */

@@ -129,6 +129,31 @@ static int test__print(struct test_suite *test __maybe_unused, int subtest __may
 	return TEST_OK;
 }
 
+/* Typed payloads start with one or more numbers, in the byte order of their machine. */
+static int test__numbers(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct {
+		u64 type, word;
+		const char *expected;
+	} words[] = {
+		{ PERF_MARKER_TYPE_INTEGER,	-2ULL,			"n = -2" },
+		{ PERF_MARKER_TYPE_REAL,	0x3fd0000000000000,	"n = 0.25" },
+		{ PERF_MARKER_TYPE_CLOCK,	42,			"[clock] n = 42" },
+	};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(words); i++) {
+		const u64 own[] = { words[i / 2].type, words[i / 2].word };
+		const u64 other[] = { bswap_64(own[0]), bswap_64(own[1]) };
+		bool swap = i % 2;
+		u32 size = swap ? bswap_32(10) : 10;
+		char raw[22];
+
+		memcpy(mempcpy(mempcpy(raw, &size, 4), swap ? other : own, 16), "n", 2);
+		TEST_ASSERT_VAL("number", prints_as(raw, sizeof(raw), swap, words[i / 2].expected));
+	}
+	return TEST_OK;
+}
+
 static int test__damage(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static const char huge[12] = "\xff\xff\xff\xff";
@@ -148,6 +173,7 @@ static int test__damage(struct test_suite *test __maybe_unused, int subtest __ma
 static struct test_case tests__marker[] = {
 	TEST_CASE("Parse and configure the marker event", event),
 	TEST_CASE("Print marker payloads", print),
+	TEST_CASE("Print numbers of either byte order", numbers),
 	TEST_CASE("Print damaged markers", damage),
 	{ .name = NULL, }
 };

@@ -30,6 +30,7 @@
 	"#test enum req_op= 0=REQ_OP_READ 9=REQ_OP_WRITE_ZEROES\n"	\
 	"#- variable HZ=300\n"					\
 	"#- variable vmemmap_base=0xffd4000000000000\n"		\
+	"#- variable memstart_addr=0xffffa5c540000000\n"	\
 	"#- string 5000=saved\n"				\
 	"#+10000 40 first\n"					\
 	"#+c0 20 second module\n"
@@ -125,6 +126,9 @@ EXAMPLES(expressions, &native,
 	F("-5 A", "%d %c", REC->i ?: 9, '\101'),
 	RAW("ab", "\"%s\", \"a\" \"b\""),
 	F("ffd4000000326b00", "%p", ((struct page *)vmemmap_base) + (REC->q)),
+	F("fffffffa5c540000", "%llx", memstart_addr >> 12),
+	OF(BYTES(7), "7", "%d", ((union role *)REC->a)->level),
+	RAW("1", "\"%d\", ({ int x = 0; switch (~0u) { case -1: x = 1; } x; })"),
 	OF(BYTES(1, 2, 3, 4), "3 403 201", "%d %x %x", REC->a[2], ((u16 *)REC->a)[1],
 	   __builtin_bswap16(0x102)),
 	F("-5", "%d", ({ typeof(REC->i) x = REC->i; int y = 3; x < y ? x : y; })),
@@ -179,6 +183,7 @@ static const struct target bare = { 8, false, "" };
 EXAMPLES(unknown, &bare,
 	F("jiffies_to_msecs(51628) other(-5, \"str\")", "%u %s", jiffies_to_msecs(REC->q),
 	  other(p, REC->i, __get_str(s))),
+	RAW("?", "\"%d\", ({ struct x a[] = { 1 }; (*a)[0]; })"),
 	F("((struct page *)vmemmap_base+51628)", "0x%p", (struct page *)vmemmap_base + REC->q),
 	F("0x0 (char *)0xc9ac", "%s %s", __print_symbolic(0, { TWO, "two" }), (char *)REC->q),
 	F("(odd_t)-5 (TWO?1:2)", "%d %d", (odd_t)REC->i, TWO ? 1 : 2),
@@ -255,7 +260,8 @@ static bool state_is(const char *format, u64 value, const char *expected)
 
 	if (!tep)
 		return false;
-	tracepoint_formats__parse(tep, &event, format, strlen(format), "sched", /*live=*/false);
+	tracepoint_formats__parse(tep, &event, format, strlen(format), "sched", /*live=*/false,
+				  /*screen=*/NULL);
 	state = task_state__decode(event, value);
 	tracepoint_formats__exit(tep);
 	tep_free(tep);

@@ -9,6 +9,8 @@
 #include "cut-short.h"
 #include "data.h"
 #include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
 #include "header.h"
 
 static bool met_truncated_input;
@@ -87,6 +89,17 @@ enum perf_file_cut perf_data__check_length(struct perf_data *data)
 		met_truncated_input = true;
 	}
 	return cut;
+}
+
+/* Without their formats, tracepoints become events that cannot be decoded. */
+void evlist__forget_tracepoints(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+			evsel->core.attr.type = PERF_TYPE_MAX;
+	}
 }
 
 /* For pipes and the files of a directory, this is the only sign of a cut. */

@@ -14,6 +14,7 @@
 #include "debug.h"
 #include "dso.h"
 #include "event.h"
+#include "evlist.h"
 #include "evsel.h"
 #include "machine.h"
 #include "map.h"
@@ -170,27 +171,53 @@ static int convert_sample(const struct perf_tool *tool, union perf_event *event 
 	return err ?: ferror(c->fp) ? -EIO : 0;
 }
 
+/* The PMUs of one kind, such as memory controllers, have events of the same name. */
+static bool has_namesake(struct evsel *evsel)
+{
+	struct evsel *other;
+
+	evlist__for_each_entry(evsel->evlist, other) {
+		if (other->core.attr.type != evsel->core.attr.type &&
+		    evsel__name_is(other, evsel__name(evsel)))
+			return true;
+	}
+	return false;
+}
+
 /* A track shows a value from its time on, so a rate goes at the start of its interval. */
-static int put_rate(const struct counter_delta *delta, struct perf_sample *sample,
-		    struct machine *machine __maybe_unused, void *arg)
+static int put_counter(const struct counter_delta *delta, struct perf_sample *sample,
+		       struct machine *machine __maybe_unused, void *arg)
 {
 	const struct counter_values *increase = &delta->increase;
+	u64 start = delta->previous ?: sample->time - increase->enabled;
 	struct evsel *evsel = delta->evsel;
 	bool tasks = counter__follows_tasks(evsel);
+	double value = increase->count * evsel->scale;
 	struct converter *c = arg;
-	double rate;
-	char name[256];
+	char name[256], unit[64];
+	int len;
 
-	if (delta->total || !increase->running || increase->running > sample->time)
+	if (delta->total || !increase->running || start >= sample->time)
 		return 0;
 
-	rate = increase->count * evsel->scale * NSEC_PER_SEC / increase->running;
-	scnprintf(name, sizeof(name), "%s (%s/s), %s %d", evsel__name(evsel), evsel->unit ?: "",
-		  tasks ? "thread" : "CPU", tasks ? (int)sample->tid : delta->cpu);
+	if (evsel->snapshot) {
+		start = sample->time;
+		scnprintf(unit, sizeof(unit), "%s",
+			  evsel->unit && *evsel->unit ? evsel->unit : "level");
+	} else {
+		value *= (double)increase->enabled / increase->running * NSEC_PER_SEC /
+			 (sample->time - start);
+		scnprintf(unit, sizeof(unit), "%s/s", evsel->unit ?: "");
+	}
 
-	open_event(c, 'C', "counter", sample->pid, sample->tid, sample->time - increase->running);
+	len = scnprintf(name, sizeof(name), "%s (%s), %s %d", evsel__name(evsel), unit,
+			tasks ? "thread" : "CPU", tasks ? (int)sample->tid : delta->cpu);
+	if (has_namesake(evsel))
+		scnprintf(name + len, sizeof(name) - len, ", PMU %u", evsel->core.attr.type);
+
+	open_event(c, 'C', "counter", sample->pid, sample->tid, start);
 	put_string(c, name);
-	fprintf(c->fp, ",\"args\":{\"value\":%.6g}}", isfinite(rate) ? rate : 0);
+	fprintf(c->fp, ",\"args\":{\"value\":%.6g}}", isfinite(value) ? value : 0);
 	return 0;
 }
 
@@ -200,7 +227,7 @@ static int convert_counter_read(const struct perf_tool *tool, union perf_event *
 {
 	struct converter *c = converter_of(tool);
 
-	return counter_deltas__process(&c->deltas, event, sample, leader, machine, put_rate, c);
+	return counter_deltas__process(&c->deltas, event, sample, leader, machine, put_counter, c);
 }
 
 static void put_name(struct converter *c, const char *kind, struct thread *thread)

@@ -2,12 +2,14 @@
 /* Writing a command's output so that a failure leaves no half of it behind. */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "debug.h"
@@ -23,22 +25,41 @@ static void remove_and_die(int sig)
 	raise(sig);
 }
 
+/* A signal that is ignored, as under nohup, stays so. */
 static void watch_signals(const char *partial)
 {
 	if (partial)
 		remove_on_signal = partial;
-	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
-		signal(fatal_signals[i], partial ? remove_and_die : SIG_DFL);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
+		struct sigaction old;
+
+		if (!sigaction(fatal_signals[i], NULL, &old) && old.sa_handler != SIG_IGN)
+			signal(fatal_signals[i], partial ? remove_and_die : SIG_DFL);
+	}
 }
 
-static bool is_input(const struct stat *output, const char *const *inputs, int nr_inputs)
+bool same_file(const char *a, const char *b)
 {
-	struct stat st;
+	struct stat st_a, st_b;
 
-	while (nr_inputs--) {
-		if (!stat(inputs[nr_inputs], &st) && st.st_dev == output->st_dev &&
-		    st.st_ino == output->st_ino)
+	return !stat(a, &st_a) && !stat(b, &st_b) &&
+	       st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino;
+}
+
+static bool harms_an_input(const struct output_file *file, const char *const *inputs, int nr)
+{
+	char folder[PATH_MAX];
+
+	strlcpy(folder, file->target, sizeof(folder));
+	for (const char *dir = dirname(folder); nr--;) {
+		if (same_file(file->target, inputs[nr])) {
+			pr_err("The output %s is also an input\n", file->path);
 			return true;
+		}
+		if (same_file(dir, inputs[nr])) {
+			pr_err("The output %s is inside the input %s\n", file->path, inputs[nr]);
+			return true;
+		}
 	}
 	return false;
 }
@@ -53,11 +74,11 @@ int output_file__open(struct output_file *file, const char *path, const char *co
 	int fd = -1;
 
 	*file = (struct output_file) { .path = path };
+	if (!exists || !realpath(path, file->target))
+		strlcpy(file->target, path, sizeof(file->target));
 
-	if (exists && is_input(&st, inputs, nr_inputs)) {
-		pr_err("The output %s is also an input\n", path);
+	if (!to_stdout && harms_an_input(file, inputs, nr_inputs))
 		return -1;
-	}
 	if (exists && S_ISREG(st.st_mode) && !overwrite) {
 		pr_err("%s exists; --force overwrites it\n", path);
 		return -1;
@@ -67,7 +88,7 @@ int output_file__open(struct output_file *file, const char *path, const char *co
 		fd = dup(STDOUT_FILENO);
 	else if (exists && !S_ISREG(st.st_mode))
 		fd = open(path, O_WRONLY);
-	else if (asprintf(&file->partial, "%s.XXXXXX", path) < 0)
+	else if (asprintf(&file->partial, "%s.XXXXXX", file->target) < 0)
 		file->partial = NULL;
 	else
 		fd = mkstemp(file->partial);
@@ -92,7 +113,7 @@ int output_file__close(struct output_file *file, int err)
 	int why = errno;
 
 	if (fclose(file->fp) ||
-	    (!failed && !err && file->partial && rename(file->partial, file->path))) {
+	    (!failed && !err && file->partial && rename(file->partial, file->target))) {
 		why = failed ? why : errno;
 		failed = true;
 	}

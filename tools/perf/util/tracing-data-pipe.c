@@ -9,11 +9,8 @@
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <traceevent/event-parse.h>
 #include <unistd.h>
 #include "data.h"
-#include "evlist.h"
-#include "evsel.h"
 #include "header.h"
 #include "session.h"
 #include "trace-event.h"
@@ -38,7 +35,6 @@ static bool parse(struct perf_session *session, const void *data, size_t size)
 void *tracing_data__read_pipe(struct perf_session *session, size_t size)
 {
 	void *data = malloc(size);
-	struct evsel *evsel;
 
 	if (!data || perf_data__read(session->data, data, size) != (ssize_t)size ||
 	    !parse(session, data, size)) {
@@ -46,11 +42,7 @@ void *tracing_data__read_pipe(struct perf_session *session, size_t size)
 		return NULL;
 	}
 
-	evlist__for_each_entry(session->evlist, evsel) {
-		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
-			evsel->tp_format = tep_find_event(session->tevent.pevent,
-							  evsel->core.attr.config);
-	}
+	evlist__prepare_tracepoint_events(session->evlist, session->tevent.pevent);
 	return data;
 }
 

@@ -216,11 +216,11 @@ int perf_reader__add_feature(struct perf_reader *reader, u64 feature, const void
 	case PERF_FEATURE_DIR_FORMAT:
 		return perf_reader__fail(reader, -EISDIR,
 					 "directory recordings are not supported; %s",
-					 "record without --threads");
+					 "open the file 'data' in it, or record without --threads");
 	case PERF_FEATURE_COMPRESSED:
 		return perf_reader__fail(reader, -EOPNOTSUPP,
 					 "compressed recordings are not supported; %s",
-					 "record without -z, or unpack with perf inject");
+					 "record without -z, or use perf inject --portable");
 	default:
 		return 0;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #include <errno.h>
+#include <internal/record.h>
 #include <internal/tags.h>
 #include <internal/tests.h>
 #include <perf/evlist.h>
@@ -374,6 +375,27 @@ static int test_assign_tags(void)
 	return 0;
 }
 
+static int test_removed_event(void)
+{
+	struct perf_evlist *evlist;
+	struct perf_evsel *member;
+
+	begin_pipe();
+	event(1, 0, S(IDENTIFIER));
+	event(2, 0, S(IDENTIFIER));
+	put_sample(0, WORDS(2));
+	CHECK(!open_recording(0) && next_is(2));
+	evlist = perf_reader__evlist(reader);
+	member = f.evsel;
+	perf_evlist__set_leader(evlist);
+
+	perf_evlist__remove(evlist, member);
+	CHECK(perf_evlist__id2sid(evlist, 1) && !perf_evlist__id2sid(evlist, 2));
+	CHECK(member->leader->nr_members == 1);
+	perf_evsel__delete(member);
+	return 0;
+}
+
 static int test_implied(void)
 {
 	const __u64 implied = S(TID) | S(CPU) | S(PERIOD);
@@ -414,6 +436,7 @@ int test_record(int argc, char **argv)
 	test_by_identifier();
 	test_by_tag();
 	test_assign_tags();
+	test_removed_event();
 	test_implied();
 	close_recording();
 

@@ -86,7 +86,7 @@ test_attach() {
 		check "Attach with -a" attached "$(script -F marker)"
 		echo "$pid" > "$cgroup/cgroup.procs"
 		record -e marker -a -G "${cgroup##*/}" -- \
-			sh -c "perf marker elsewhere; ${say[2]}"
+			sh -c "perf test -w markers 1; ${say[2]}"
 		check "Attach with -G" attached "$(script -F marker)"
 	else
 		echo "Attach with -a and -G [Skipped: cannot make a cgroup]"

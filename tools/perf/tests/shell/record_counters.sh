@@ -60,6 +60,10 @@ test_alias() {
 	check_fails "Half a group" 'both have :C' \
 		perf record -o "$data" -e '{cpu-clock,marker:C}' true
 
+	if record -e cpu-clock -e raw_syscalls:sys_enter:C --filter 'id < 0' -- true; then
+		check "--filter" 0 "$(total raw_syscalls:sys_enter)"
+	fi
+
 	record stat -e marker -- "${workload[@]}"
 	check_match "The default event is sampled" '^# Samples' "$(report)"
 }

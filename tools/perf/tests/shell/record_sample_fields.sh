@@ -47,6 +47,17 @@ test_term() {
 	check_match "A tracepoint without data" "Samples: .* of event '$switch" "$(report -s trace)"
 	check "Or its fields" 0 "$(report -s prev_pid > /dev/null; echo $?)"
 
+	record -e 'page-faults/sample=tid+time+callchain/' true
+	check_match "A call chain without an IP" '^\s+[0-9a-f]+ ' "$(script)"
+
+	record -e '{marker/sample=raw/,page-faults}' -- "${workload[@]}"
+	check_match "A group has the columns of any member" ' perf +\[.\] ' \
+		"$(report --group -s dso,sym)"
+
+	check_match "In a pipe, any event can have a field" '^\[[0-9]+\] +page-faults' \
+		"$(perf record "${quick[@]}" -o - -e marker/sample=tid/ \
+			-e page-faults/sample=cpu/ true | data=- script -F cpu,event)"
+
 	check_fails "Unknown field" "valid fields.*ip, tid, time" \
 		perf record -o "$data" -e cpu-clock/sample=time+tim/ true
 }
@@ -89,6 +100,8 @@ test_modes() {
 		check "With $mode" 50 "$(attributed)"
 		perf inject --portable -i "$data" -o "$dir/portable" 2> /dev/null
 		check "Made portable after $mode" 50 "$(attributed "$dir/portable")"
+		perf inject -i "$data" -o "$dir/injected"
+		check "Injected after $mode" '' "$(perf script -i "$dir/injected" 2>&1 > /dev/null)"
 	done
 
 	perf record "${quick[@]}" -o - "${events[@]}" -- "${workload[@]}" > "$data"
@@ -103,6 +116,14 @@ test_modes() {
 	check_match "With counters" '^ +marker +50 ' "$(report)"
 	check_match "Which --portable leaves out" "Left out the counts of 'marker'" \
 		"$(perf inject --portable -i "$data" -o "$dir/portable" 2>&1)"
+
+	# The workload stops perf, so that the counter's ring overflows.
+	record -m 1 -e dummy stat -e marker -I 1 -- \
+		sh -c "kill -STOP \$PPID; perf test -w noploop 1; kill -CONT \$PPID; ${workload[*]}"
+	check_match "Reads are lost" 'reads lost' "$(report 2> /dev/null)"
+	perf inject --portable -i "$data" -o "$dir/portable" 2> /dev/null
+	check "--portable leaves out that too" 0 \
+		"$(perf report --stats -i "$dir/portable" | grep -c ' LOST ')"
 
 	record -m 1 -e marker/sample=raw/ -e page-faults -r 1 -- perf test -w markers 5000
 	check "Lost samples go to their event" 5000 \

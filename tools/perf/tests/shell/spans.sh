@@ -46,6 +46,11 @@ test_attribution() {
 		   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 }
 			END { printf "%.0f", sum }')" \
 		"$(report --spans -t , | awk -F, '$1 == "right" { print $3 }')"
+	check "--tid" 'right,20 span,count' \
+		"$(counts --tid "$(script -F tid --span right | head -n 1 | xargs)" |
+		   sed 's/handover,1 //')"
+	printf '[report]\n\tsort_order = span\n' > "$dir/config"
+	check_match "The sort key in perfconfig" '% +outer/left' "$(PERF_CONFIG=$dir/config report)"
 	check_fails "Unknown span" "No span is called 'wrong'" report --span wrong
 	check_fails "Bad limit" 'percentile such as p99' report --slower-than 5
 
@@ -62,12 +67,18 @@ kinds=$(printf '%s\n' text 'int = -9007199254740993' 'real = 0.25' 'nan = nan' \
 	' too large for a batch' '[type 2147483648] 01')
 
 test_kinds() {
-	local bytes
+	local bytes group
 
 	for bytes in 0 100 4096; do
 		record -e marker "${scene[@]}" kinds $bytes
 		check "Each type prints ($bytes)" "$kinds" \
 			"$(script -F marker | tr -s ' x' | sed 's/^texx*t/text/')"
+	done
+	for group in marker:S '{marker,page-faults}:S'; do
+		check "Buffered, with $group" "$kinds" \
+			"$(data=$dir/group; record -e "$group" "${scene[@]}" kinds 4096
+			   script -F event,marker | sed -n 's/^ *marker[:S]*: //p' |
+			   tr -s ' x' | sed 's/^texx*t/text/')"
 	done
 	check "Names stay text in CSV" '"'\''=a,""b""\n\x1b[2J%n\xff",1' \
 		"$(report --spans -t , | sed -n '2s/\(",1\),.*/\1/p')"
@@ -137,6 +148,13 @@ test_shell() {
 		"$(echo job/outer/left:spin_{left,slow} job/right:spin_right job:spin_outside)" \
 		"$(pairs)"
 
+	# shellcheck disable=SC2016
+	check "It dies of its command's Ctrl-C" 2 \
+		"$(perl -e 'system @ARGV; print $?' env --default-signal=INT \
+			perf marker --span s sh -c 'kill -INT $$')"
+	check "With SIGCHLD ignored" 0 \
+		"$(env --ignore-signal=CHLD perf marker --span s true; echo $?)"
+
 	mkfifo "$dir/ctl" "$dir/ack"
 	record -e marker --control "fifo:$dir/ctl,$dir/ack" -- \
 		sh -c "echo marker from outside > $dir/ctl; read -r ack < $dir/ack"
@@ -182,6 +200,14 @@ test_trace_event() {
 	)"
 	check_fails "It keeps a file that exists" 'force' \
 		perf data convert -i "$data" --to-trace-event "$dir/json"
+
+	ln -s json "$dir/link"
+	: > "$dir/json"
+	perf data convert -f -i "$data" --to-trace-event "$dir/link" 2> /dev/null
+	check_match "It writes through a link" traceEvents "$(head -n 1 "$dir/json")"
+	record --threads "${events[@]}" true
+	check_fails "And not into its input" 'inside the input' \
+		perf data convert -f -i "$data" --to-trace-event "$data/data"
 }
 
 require_recording "${events[@]}"

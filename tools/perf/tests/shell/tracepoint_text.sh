@@ -30,6 +30,9 @@ check_fails "a bad wording" '"kernel" or "plugin"' script --tracepoint-text=othe
 check_match "report" 'prev_state=R\+ ==> ' "$(report -s trace)"
 check_match "report by a field, beside cpu-clock" '% +sh\b' "$(report -s prev_comm)"
 
+check_match "report by a raw field" '% +0x[0-9a-f]+ *$' \
+	"$(data=$dir/raw; record -e kmem:kmalloc true; report -s ptr/raw)"
+
 cp "$(command -v sleep)" "$dir/two words"
 perf record "${quick[@]}" -o "$dir/words" -e sched:sched_switch -- "$dir/two words" 0.01
 check_match "report by a name with a space" '% +two words' \
@@ -72,6 +75,12 @@ perf timechart -i "$data" -o "$dir/chart.svg"
 waits=$(grep -ci 'class="waiting"' "$dir/chart.svg")
 check "timechart shows a wait after each preemption" 1 \
 	$((waits >= $(script | grep -c 'prev_comm=sh .*=R+') - 2))
+
+perf kmem --page record "${quick[@]}" -o "$data" true
+check_match "kmem names the flags" 'GFP_' "$(perf kmem -i "$data" --page --caller stat)"
+perf kwork -k softirq record "${quick[@]}" -o "$data" sleep 0.1
+check_match "kwork names the softirqs" '\(s\)(TIMER|RCU|SCHED):' \
+	"$(perf kwork -k softirq report -i "$data")"
 
 # With /proc and /sys out of sight, the file is all that perf has.
 without_kernel() {

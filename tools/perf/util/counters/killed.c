@@ -6,6 +6,7 @@
 
 #include "util/counters/killed.h"
 #include "util/counters/read.h"
+#include "util/cut-short.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/session.h"
@@ -49,7 +50,6 @@ static u64 whole_records(struct perf_data *data, u64 start)
 bool perf_session__recover_killed(struct perf_session *session)
 {
 	struct perf_header *header = &session->header;
-	struct evsel *evsel;
 
 	if (header->data_size || header->needs_swap || !has_counters(session->evlist) ||
 	    perf_header__has_feat(header, HEADER_AUXTRACE) ||
@@ -60,11 +60,6 @@ bool perf_session__recover_killed(struct perf_session *session)
 	header->env.comp_mmap_len = MAX_RING_SIZE;
 	bitmap_zero(header->adds_features, HEADER_FEAT_BITS);
 	pr_warning("Reading the %" PRIu64 " bytes that it has.\n", header->data_size);
-
-	/* Their formats are missing too, so they become events that cannot be decoded. */
-	evlist__for_each_entry(session->evlist, evsel) {
-		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
-			evsel->core.attr.type = PERF_TYPE_MAX;
-	}
+	evlist__forget_tracepoints(session->evlist);
 	return true;
 }

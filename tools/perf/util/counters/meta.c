@@ -13,7 +13,6 @@
 #include <linux/zalloc.h>
 #include <perf/event.h>
 
-#include "util/counters/clock.h"
 #include "util/counters/meta.h"
 #include "util/counters/read.h"
 #include "util/evlist.h"
@@ -63,7 +62,10 @@ static int add_string(struct strbuf *buf, const char *text)
 	return strbuf_add(buf, text, strlen(text) + 1);
 }
 
-/* Literals such as #num_packages are about this machine, and the report may be elsewhere. */
+/*
+ * Literals such as #num_packages are about this machine, and the report may be
+ * elsewhere. They are whole numbers, and a decimal point would follow the locale.
+ */
 static int add_formula(const struct writer *w, struct strbuf *buf, const char *formula, int runtime)
 {
 	int err = 0;
@@ -84,7 +86,7 @@ static int add_formula(const struct writer *w, struct strbuf *buf, const char *f
 		else if (isnan(value))
 			err = strbuf_add(buf, formula, len);
 		else
-			err = strbuf_addf(buf, "%f", value);
+			err = strbuf_addf(buf, "%.0f", value);
 	}
 	return err ?: strbuf_addch(buf, '\0');
 }
@@ -153,23 +155,17 @@ int perf_event__synthesize_counter_meta(const struct perf_tool *tool, struct evl
 	return put_metrics(&w, id, metric_events);
 }
 
-/* perf stat counts its times from @monotonic, which is a moment ago. */
-int perf_event__synthesize_counting_start(const struct perf_tool *tool,
+/* perf stat counts its times from @monotonic, which is shortly after @start was read. */
+int perf_event__synthesize_counting_start(const struct perf_tool *tool, struct counting_start start,
 					  const struct timespec *monotonic,
 					  perf_event__handler_t process)
 {
+	u64 later = monotonic->tv_sec * NSEC_PER_SEC + monotonic->tv_nsec - start.monotonic;
 	const struct writer w = { tool, process, NULL };
-	struct counting_start start;
-	u64 since;
 
-	/* The counts are of use without it. */
-	if (counter_clock__all(&start))
-		return 0;
-
-	since = start.monotonic - (monotonic->tv_sec * NSEC_PER_SEC + monotonic->tv_nsec);
-	start.perf_clock -= since;
-	start.monotonic -= since;
-	start.realtime -= since;
+	start.perf_clock += later;
+	start.monotonic += later;
+	start.realtime += later;
 	return put(&w, 0, PERF_EVENT_UPDATE__START, &start, sizeof(start));
 }
 

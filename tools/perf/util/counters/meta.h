@@ -50,7 +50,7 @@ int perf_event__synthesize_counter_meta(const struct perf_tool *tool, struct evl
 					struct rblist *metric_events,
 					const struct expr_scanner_ctx *metric_target,
 					perf_event__handler_t process);
-int perf_event__synthesize_counting_start(const struct perf_tool *tool,
+int perf_event__synthesize_counting_start(const struct perf_tool *tool, struct counting_start start,
 					  const struct timespec *monotonic,
 					  perf_event__handler_t process);
 int evsel__process_counter_meta(struct evsel *evsel, const union perf_event *event);

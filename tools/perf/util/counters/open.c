@@ -2,39 +2,24 @@
 /* Where counters count, their attributes, and opening them. */
 #include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 #include <linux/time64.h>
 #include <perf/cpumap.h>
 #include <perf/threadmap.h>
-#include "perf-sys.h"
 #include "util/cgroup.h"
 #include "util/counters/open.h"
 #include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/perf_api_probe.h"
 #include "util/record.h"
 #include "util/target.h"
 
 bool counters__kernel_lacks_reads(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.size = sizeof(attr),
-		.disabled = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
+	return perf_kernel_refuses((struct perf_event_attr) {
 		.counter_read = 1,
 		.read_interval = NSEC_PER_SEC,
-	};
-	int fd = sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-	/* Other errors, such as a lack of permission, are explained by the real open. */
-	if (fd < 0)
-		return errno == EINVAL || errno == E2BIG;
-
-	close(fd);
-	return false;
+	});
 }
 
 static bool same_package(struct perf_cpu a, struct perf_cpu b)
@@ -252,6 +237,12 @@ int counters__open(struct evlist *counters, const struct counter_setup *setup)
 		if (err) {
 			evsel = leave_group(evsel);
 			continue;
+		}
+
+		if (evsel->filter && perf_evsel__apply_filter(&evsel->core, evsel->filter)) {
+			pr_err("Cannot set the filter '%s' on '%s': %m\n", evsel->filter,
+			       evsel__name(evsel));
+			return -EINVAL;
 		}
 
 		evsel->supported = true;

@@ -36,8 +36,8 @@ static const char *why_not_countable(struct evsel *evsel)
 {
 	if (evsel__is_tool(evsel) || evsel__is_retire_lat(evsel))
 		return "perf stat works it out itself, and the kernel cannot read it";
-	if (evsel->bpf_counter)
-		return "BPF counters are not supported";
+	if (evsel->bpf_counter || !list_empty(&evsel->bpf_filters))
+		return "BPF counters and filters are not supported";
 	if (evsel->core.requires_cpu && !counter__is_uncore(evsel))
 		return "an uncore event needs an uncore event to lead its group";
 	if (evsel->core.requires_cpu && perf_cpu_map__is_empty(evsel->core.own_cpus))
@@ -114,17 +114,12 @@ int record_counters__prepare(struct record_counters *counters, struct record_opt
 
 static int store_ids(struct evsel *evsel, struct evlist *evlist)
 {
-	if (perf_evsel__alloc_id(&evsel->core, perf_cpu_map__nr(evsel->core.cpus),
-				 perf_thread_map__nr(evsel->core.threads)))
-		return -ENOMEM;
+	if (evsel__store_ids(evsel, evlist))
+		return -errno;
 
 	for (int n = 0; n < counter__nr_fds(evsel); n++) {
 		struct counter_fd fd = counter__fd(evsel, n);
 		struct perf_sample_id *sid;
-
-		if (perf_evlist__id_add_fd(&evlist->core, &evsel->core, fd.cpu_idx, fd.thread_idx,
-					   fd.fd))
-			return -errno;
 
 		sid = xyarray__entry(evsel->core.sample_id, fd.cpu_idx, fd.thread_idx);
 		sid->idx = -1;

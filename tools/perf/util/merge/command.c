@@ -85,14 +85,6 @@ static int parse_offset(const struct option *opt, const char *text, int unset __
 	return equals && !offset->file ? -1 : 0;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat st_a, st_b;
-
-	return !strcmp(a, b) || (!stat(a, &st_a) && !stat(b, &st_b) &&
-				 st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino);
-}
-
 /* Those that name a file are checked before anything is read, and win over the others. */
 static int assign_offsets(struct merge *merge, const struct merge_options *opts, bool named)
 {
@@ -104,7 +96,8 @@ static int assign_offsets(struct merge *merge, const struct merge_options *opts,
 			continue;
 
 		merge__for_each_input(merge, input) {
-			if (named ? !same_file(offset->file, input->name) :
+			if (named ? strcmp(offset->file, input->name) &&
+				    !same_file(offset->file, input->name) :
 				    input == merge->reference)
 				continue;
 
@@ -196,47 +189,32 @@ static int run(struct merge *merge, const struct merge_options *opts, const char
 	return err;
 }
 
-static int check_output(const char *output, const char *directory, const char **inputs, int nr)
+static int merge_to_file(struct merge *merge, const struct merge_options *opts, const char **names)
 {
+	static char buffer[OUTPUT_BUFFER_SIZE];
+	struct output_file file;
+	char folder[PATH_MAX];
 	struct stat st;
+	int err;
 
-	if (!strcmp(output, "-") || (!stat(output, &st) && S_ISFIFO(st.st_mode))) {
+	if (!strcmp(opts->output, "-") || (!stat(opts->output, &st) && S_ISFIFO(st.st_mode))) {
 		pr_err("The output has to be a file: its header is written last.\n");
 		return -EINVAL;
 	}
 
-	while (nr--) {
-		if (same_file(directory, inputs[nr])) {
-			pr_err("The output %s is inside the input %s.\n", output, inputs[nr]);
-			return -EINVAL;
-		}
-	}
-	return 0;
-}
+	/* A limit on the size of files is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	err = output_file__open(&file, opts->output, names, merge->nr_inputs, opts->force);
+	if (err)
+		return err;
 
-static int merge_to_file(struct merge *merge, const struct merge_options *opts, const char **names)
-{
-	static char buffer[OUTPUT_BUFFER_SIZE];
-	char *copy = strdup(opts->output);
-	const char *directory = copy ? dirname(copy) : NULL;
-	struct output_file file;
-	int err;
+	setvbuf(file.fp, buffer, _IOFBF, sizeof(buffer));
+	merge->fp = file.fp;
 
-	err = !copy ? -ENOMEM :
-	      check_output(opts->output, directory, names, merge->nr_inputs) ?:
-	      output_file__open(&file, opts->output, names, merge->nr_inputs, opts->force);
-	if (!err) {
-		/* A limit on the size of files is then an error like a full disk. */
-		signal(SIGXFSZ, SIG_IGN);
-		setvbuf(file.fp, buffer, _IOFBF, sizeof(buffer));
-		merge->fp = file.fp;
-
-		/* Beside the output there has to be room anyway, whereas /tmp may be memory. */
-		err = run(merge, opts, file.partial ? directory : getenv("TMPDIR") ?: "/tmp");
-		err = output_file__close(&file, err);
-	}
-	free(copy);
-	return err;
+	/* Beside the output there has to be room anyway, whereas /tmp may be memory. */
+	memcpy(folder, file.target, sizeof(folder));
+	err = run(merge, opts, file.partial ? dirname(folder) : getenv("TMPDIR") ?: "/tmp");
+	return output_file__close(&file, err);
 }
 
 static void merge__exit(struct merge *merge)
@@ -261,7 +239,7 @@ int cmd_data_merge(int argc, const char **argv)
 	const struct option options[] = {
 		OPT_STRING('o', "output", &opts.output, "file", "output file name"),
 		OPT_CALLBACK(0, "offset", &opts, "[file=]time",
-			     "add this to the times of that input, or of all but the first",
+			     "add this to the times of that input, or of all but the reference",
 			     parse_offset),
 		OPT_BOOLEAN('f', "force", &opts.force,
 			    "overwrite the output, and read other users' files"),

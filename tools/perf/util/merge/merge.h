@@ -13,7 +13,7 @@
 #include <linux/types.h>
 
 #include "util/header.h"
-#include "util/merge/boot-stamp.h"
+#include "util/boot-stamp.h"
 #include "util/merge/sorter.h"
 #include "util/replay.h"
 #include "util/session.h"

@@ -4,18 +4,8 @@
 #include <linux/err.h>
 
 #include "util/debug.h"
-#include "util/hashmap.h"
+#include "util/hashmap-keys.h"
 #include "util/merge/merge.h"
-
-static size_t tid_hash(long tid, void *ctx __maybe_unused)
-{
-	return tid;
-}
-
-static bool tid_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 /* Another input that is still following the thread at @time, or NULL. */
 static struct merge_input *other_follower(struct merge *merge, struct merge_input *input, u32 tid,
@@ -37,7 +27,7 @@ int merge__track_thread(struct merge *merge, struct merge_input *input,
 	struct merge_input *other;
 
 	if (!merge->threads) {
-		struct hashmap *threads = hashmap__new(tid_hash, tid_equal, NULL);
+		struct hashmap *threads = hashmap__new(number_key__hash, number_key__equal, NULL);
 
 		if (IS_ERR(threads))
 			return PTR_ERR(threads);

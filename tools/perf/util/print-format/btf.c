@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include "util/hashmap.h"
+#include "util/hashmap-keys.h"
 
 /* Whoever defines a tracepoint has a typedef of this name for it. */
 #define OWNER_PREFIX	"btf_trace_"
@@ -31,16 +31,6 @@ struct pfmt_btf {
 	char		dir[];
 };
 
-static size_t hash_name(long name, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)name);
-}
-
-static bool equal_names(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 static struct unit *unit__new(const struct pfmt_btf *btf, const char *name)
 {
 	size_t size = strlen(btf->dir) + strlen(name) + 2;
@@ -48,7 +38,7 @@ static struct unit *unit__new(const struct pfmt_btf *btf, const char *name)
 
 	if (unit) {
 		snprintf(unit->file, size, "%s/%s", btf->dir, name);
-		hashmap__init(&unit->names, hash_name, equal_names, NULL);
+		hashmap__init(&unit->names, string_key__hash, string_key__equal, NULL);
 	}
 	return unit;
 }
@@ -300,7 +290,7 @@ struct pfmt_btf *pfmt_btf__new(const char *dir)
 		return NULL;
 
 	memcpy(btf->dir, dir, strlen(dir));
-	hashmap__init(&btf->owners, hash_name, equal_names, NULL);
+	hashmap__init(&btf->owners, string_key__hash, string_key__equal, NULL);
 	btf->vmlinux = unit__new(btf, "vmlinux");
 	if (!btf->vmlinux || !unit__load(btf->vmlinux, NULL)) {
 		pfmt_btf__delete(btf);

@@ -335,6 +335,13 @@ static struct pfmt_value eval_statements(struct pfmt_state *s, const struct pfmt
 	return value;
 }
 
+/* A label is converted to the promoted @type of the switch. */
+static bool case_matches(const struct pfmt_type *type, u64 label, u64 value)
+{
+	type = pfmt_promote(type);
+	return (pfmt_is_int_size(type->size) ? number(type, label).num : label) == value;
+}
+
 static struct pfmt_value eval_switch(struct pfmt_state *s, const struct pfmt_node *node)
 {
 	const struct pfmt_node *start = node->a ? NULL : node->b->args, *label = NULL;
@@ -349,7 +356,7 @@ static struct pfmt_value eval_switch(struct pfmt_state *s, const struct pfmt_nod
 			continue;
 		if (value.mem || (label->a && !pfmt_is_number(label->a)))
 			return fail(s);
-		if (!label->a || label->a->value.num == value.num)
+		if (!label->a || case_matches(node->a->type, label->a->value.num, value.num))
 			start = label;
 		if (label->a && start == label)
 			break;

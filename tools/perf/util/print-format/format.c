@@ -251,18 +251,18 @@ void pfmt_format__list_names(const struct pfmt_format *format,
 {
 	for (const struct pfmt_table *table = format->tables; table; table = table->next) {
 		struct pfmt_name name = { .delimiter = table->delimiter, .name = table->none };
+		unsigned int bits;
 
 		if (!table->field)
 			continue;
+		bits = 8 * clamp(table->field->size, 4u, 8u);
 		name.field = table->field->name;
-		name.is_signed = table->field->is_signed;
+		name.is_signed = table->field->is_signed && bits == 64;
 		if (table->none)
 			fn(&name, data);
 		for (const struct pfmt_entry *entry = table->entries; entry; entry = entry->next) {
 			name.name = entry->name;
-			name.value = pfmt_extend(entry->value,
-						 8 * clamp(table->field->size, 4u, 8u),
-						 table->field->is_signed);
+			name.value = pfmt_extend(entry->value, bits, /*is_signed=*/false);
 			fn(&name, data);
 		}
 	}

@@ -32,7 +32,10 @@ struct pfmt_needs {
 	bool		strings;	/* and strings */
 };
 
-/* An entry of __print_flags(), or of __print_symbolic() if there is no @delimiter. */
+/*
+ * An entry of __print_flags(), or of __print_symbolic() if there is no @delimiter.
+ * @value is as libtraceevent reads the field: without extending its sign.
+ */
 struct pfmt_name {
 	const char	*field;
 	const char	*delimiter;

@@ -4,7 +4,7 @@
 #include <linux/err.h>
 #include <stdlib.h>
 #include <string.h>
-#include "util/hashmap.h"
+#include "util/hashmap-keys.h"
 #include "kernel.h"
 
 /*
@@ -15,16 +15,6 @@
 #define HEADING		"# print format facts, version 1\n"
 #define KEY_MAX		512
 
-static size_t hash_key(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool equal_keys(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 struct pfmt_kernel *pfmt_kernel__new(unsigned int long_size, bool big_endian)
 {
 	struct pfmt_kernel *kernel = calloc(1, sizeof(*kernel));
@@ -34,7 +24,7 @@ struct pfmt_kernel *pfmt_kernel__new(unsigned int long_size, bool big_endian)
 
 	kernel->long_size = long_size == 4 ? 4 : 8;
 	kernel->big_endian = big_endian;
-	kernel->facts = hashmap__new(hash_key, equal_keys, NULL);
+	kernel->facts = hashmap__new(string_key__hash, string_key__equal, NULL);
 	if (IS_ERR(kernel->facts)) {
 		free(kernel);
 		return NULL;

@@ -103,11 +103,24 @@ static struct pfmt_node *retype(struct pfmt_parser *p, struct pfmt_node *a,
 	return pfmt_node(p, copy);
 }
 
+static struct pfmt_node *offset(struct pfmt_parser *p, int token, struct pfmt_node *a,
+				struct pfmt_node *b, u32 scale)
+{
+	return pfmt_node(p, (struct pfmt_node) {
+		.op = PFMT_OP_OFFSET, .token = token, .a = a, .b = b, .index = scale,
+		.type = pfmt_pointer_to(p, a->type->of ?: a->type), .foreign = a->foreign,
+	});
+}
+
 static struct pfmt_node *load(struct pfmt_parser *p, struct pfmt_node *address,
 			      const struct pfmt_type *type, u32 first_bit, u32 bits)
 {
-	if (type->kind >= PFMT_ARRAY)
-		return retype(p, address, type);
+	/* An aggregate's value is its address. Only an offset ignores the node's type. */
+	if (type->kind >= PFMT_ARRAY) {
+		struct pfmt_node *zero = pfmt_number(p, pfmt_int_type(4, true), 0);
+
+		return retype(p, offset(p, '+', address, zero, 1), type);
+	}
 
 	if (address->foreign)
 		pfmt_note_gap(p, PFMT_GAP_POINTER, address->field ? address->field->name : "*");
@@ -146,15 +159,6 @@ struct pfmt_node *pfmt_unary(struct pfmt_parser *p, int token, struct pfmt_node 
 		type = pfmt_int_type(4, true);
 	return pfmt_node(p, (struct pfmt_node) {
 		.op = PFMT_OP_UNARY, .token = token, .type = type, .a = a,
-	});
-}
-
-static struct pfmt_node *offset(struct pfmt_parser *p, int token, struct pfmt_node *a,
-				struct pfmt_node *b, u32 scale)
-{
-	return pfmt_node(p, (struct pfmt_node) {
-		.op = PFMT_OP_OFFSET, .token = token, .a = a, .b = b, .index = scale,
-		.type = pfmt_pointer_to(p, a->type->of ?: a->type), .foreign = a->foreign,
 	});
 }
 

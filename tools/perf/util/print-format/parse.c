@@ -68,9 +68,13 @@ static struct pfmt_node *parse_name(struct pfmt_parser *p)
 			return pfmt_number(p, pfmt_int_type(4, true), constants[i].value);
 	}
 	fact = pfmt_fact(p, "variable", name);
-	if (fact)
-		return pfmt_number(p, pfmt_int_type(p->format->long_size, *fact == '-'),
+	if (fact) {
+		/* arm64 has this as an s64, but the kernel tells it in hex. */
+		bool is_signed = *fact == '-' || !strcmp(name, "memstart_addr");
+
+		return pfmt_number(p, pfmt_int_type(p->format->long_size, is_signed),
 				   strtoull(fact, NULL, 0));
+	}
 	fact = pfmt_fact(p, "const", name);
 	return fact ? enumerator(p, fact) : pfmt_missing(p, PFMT_GAP_NAME, name);
 }

@@ -8,6 +8,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/sizes.h>
 #include "symbols.h"
 
 static bool take_text(struct pfmt_symbols *symbols, char *text)
@@ -74,6 +75,7 @@ void pfmt_symbols__parse_kallsyms(struct pfmt_symbols *symbols, char *text, u64 
 		if (sym.start < (1 << 24) || strnlen(line, 4) < 4)
 			continue;
 		sym.code = strchr("tTwW", line[1]);
+		sym.writable = strchr("bBdD", line[1]);
 		line += 3;
 		sym.name = strsep(&line, "\t");
 		if (line && *line++ == '[')
@@ -196,14 +198,17 @@ const struct pfmt_symbol *pfmt_symbols__find(struct pfmt_symbols *symbols, u64 a
 	return sym;
 }
 
-/* Is @addr part of the kernel's constants or of a module's image, rather than of the heap? */
+/* Is @addr part of the kernel's constants or of a module's, and no variable or heap? */
 bool pfmt_symbols__is_static_data(const struct pfmt_symbols *symbols, u64 addr)
 {
 	const struct pfmt_symbol *sym = at_or_before(symbols, addr);
 
 	if (symbols->rodata_start && addr >= symbols->rodata_start && addr < symbols->rodata_end)
 		return true;
-	return sym && sym->module && addr - sym->start < sym->size;
+	if (!sym || !sym->module || addr - sym->start >= sym->size)
+		return false;
+	/* A literal has no symbol, so it can follow a variable, but not on the same page. */
+	return !sym->writable || (addr ^ sym->start) >= SZ_4K;
 }
 
 void pfmt_symbols__exit(struct pfmt_symbols *symbols)

@@ -12,6 +12,7 @@ struct pfmt_symbol {
 	const char	*module;	/* NULL in the kernel proper */
 	u32		size;		/* 0 if unknown */
 	bool		code;
+	bool		writable;
 	bool		used;		/* a lookup has returned it */
 };
 

@@ -11,6 +11,7 @@
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 
+#include "util/hashmap-keys.h"
 #include "util/marker/marker.h"
 #include "util/array-append.h"
 #include "spans.h"
@@ -44,16 +45,6 @@ struct open_async {
 	u32	pid;
 	u32	idx;
 };
-
-static size_t tid__hash(long tid, void *ctx __maybe_unused)
-{
-	return tid;
-}
-
-static bool tid__equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 static size_t async__hash(long key, void *ctx __maybe_unused)
 {
@@ -90,7 +81,7 @@ struct spans *spans__new(void)
 	if (!spans)
 		return NULL;
 
-	hashmap__init(&spans->threads, tid__hash, tid__equal, NULL);
+	hashmap__init(&spans->threads, number_key__hash, number_key__equal, NULL);
 	hashmap__init(&spans->open_async, async__hash, async__equal, NULL);
 	if (!spans__init_nodes(spans))
 		add_span(spans, (struct span) { .node = spans->nodes[0] });

@@ -8,7 +8,9 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
+#include "util/intlist.h"
 #include "util/marker/escape.h"
+#include "util/symbol_conf.h"
 #include "util/time-utils.h"
 #include "durations.h"
 #include "spans.h"
@@ -155,13 +157,20 @@ static void print_row(const struct table *table, struct span_node *node)
 	fputc('\n', table->fp);
 }
 
+static bool left_out(struct intlist *chosen, u32 id)
+{
+	return chosen && !intlist__has_entry(chosen, id);
+}
+
 /* A node shows if it has a selected span, or is needed to place one that has. */
 static void choose_rows(struct table *table, struct perf_time_interval *ranges, int nr_ranges)
 {
 	for (size_t i = 1; i < table->spans->nr; i++) {
 		struct span *span = &table->spans->all[i];
 
-		if (perf_time__ranges_skip_sample(ranges, nr_ranges, span->start))
+		if (perf_time__ranges_skip_sample(ranges, nr_ranges, span->start) ||
+		    left_out(symbol_conf.pid_list, span->pid) ||
+		    left_out(symbol_conf.tid_list, span->tid))
 			span->selected = false;
 		if (span->selected && span->complete)
 			add_counters(table, i);

@@ -68,7 +68,7 @@ static bool node_matches(struct span_node *node, const char *name)
 	       (strpbrk(name, "/\\") && !strcmp(span_node__path(node), name));
 }
 
-/* Rounding down keeps the slowest span even where there are fewer than 100. */
+/* Rounding down keeps the slowest of 2 to 99 spans too. */
 static u64 percentile_of(const struct span_durations *durations, const struct span_node *node,
 			 double percentile)
 {

@@ -12,13 +12,13 @@
 #include <traceevent/event-parse.h>
 #endif
 
-#include "perf-sys.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evsel_config.h"
 #include "util/off_cpu.h"
 #include "util/perf_regs.h"
+#include "util/perf_api_probe.h"
 #include "util/record.h"
 #include "util/synthetic-events.h"
 #include "util/tags/config.h"
@@ -88,24 +88,7 @@ void evsel__config_chosen_fields(struct evsel *evsel)
 
 static bool kernel_lacks_tags(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.size = sizeof(attr),
-		.disabled = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-		.tagged = 1,
-		.record_tag = 1,
-	};
-	int fd = sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-	/* Other errors, such as a lack of permission, are explained by the real open. */
-	if (fd < 0)
-		return errno == EINVAL || errno == E2BIG;
-
-	close(fd);
-	return false;
+	return perf_kernel_refuses((struct perf_event_attr) { .tagged = 1, .record_tag = 1 });
 }
 
 /* The samples that perf makes up for these kinds of recording name their event by id. */

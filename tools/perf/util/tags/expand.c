@@ -115,8 +115,15 @@ static u64 expanded_type(const struct record_expander *expander, const struct pe
 static int expand_attr(struct record_expander *expander, struct perf_event_attr *attr,
 		       const u64 *ids, u32 nr_ids)
 {
-	struct perf_evsel *evsel = perf_evsel__new(attr);
+	struct perf_evsel *evsel;
 
+	if (attr->tagged && expander->needs_swap) {
+		pr_err("A tagged recording can only be rewritten in its own byte order\n");
+		return -EOPNOTSUPP;
+	}
+
+	expander->tagged |= attr->tagged;
+	evsel = perf_evsel__new(attr);
 	if (!evsel)
 		return -ENOMEM;
 
@@ -163,6 +170,7 @@ int perf_session__expand_tags(struct perf_session *session, bool portable)
 		return -ENOMEM;
 
 	expander->portable = portable;
+	expander->needs_swap = session->header.needs_swap;
 	expander->written = perf_evlist__new();
 	expander->record = malloc(PERF_SAMPLE_MAX_SIZE);
 	if (!expander->written || !expander->record)
@@ -173,16 +181,13 @@ int perf_session__expand_tags(struct perf_session *session, bool portable)
 
 	evlist__for_each_entry(session->evlist, evsel) {
 		struct perf_event_attr *attr = &evsel->core.attr;
-
-		if (attr->tagged && session->header.needs_swap) {
-			pr_err("A tagged recording can only be rewritten in its own byte order\n");
-			return -EOPNOTSUPP;
-		}
+		int err;
 
 		attr->sample_type = perf_evsel__written_fields(&evsel->core);
 		evsel->core.implied_fields = 0;
-		if (expand_attr(expander, attr, evsel->core.id, evsel->core.ids))
-			return -ENOMEM;
+		err = expand_attr(expander, attr, evsel->core.id, evsel->core.ids);
+		if (err)
+			return err;
 
 		evsel->sample_size = __evsel__sample_size(attr->sample_type);
 		evsel__calc_id_pos(evsel);
@@ -205,6 +210,12 @@ static union perf_event *expand_record(struct record_expander *expander, union p
 	layout = perf_evlist__record_layout(expander->written, &event->header, &writer);
 	if (!layout)
 		return event;
+
+	/* These tell of reads that are left out, and would not fit the counter's new attr. */
+	if (expander->portable && writer && writer->attr.counter_read &&
+	    (event->header.type == PERF_RECORD_LOST ||
+	     event->header.type == PERF_RECORD_LOST_SAMPLES))
+		return NULL;
 
 	type = expanded_type(expander, &layout->attr);
 	if (!layout->attr.tagged &&
@@ -250,6 +261,9 @@ void record_expander__store_pid(struct perf_session *session, union perf_event *
 				const struct perf_sample *sample)
 {
 	struct evsel *evsel = evlist__id2evsel(session->evlist, sample->id);
+
+	if (!evsel)
+		return;
 
 	put_pair(event->sample.array + 1 + !!(evsel->core.attr.sample_type & PERF_SAMPLE_IP),
 		 sample->pid, sample->tid);

@@ -18,6 +18,8 @@ union perf_event;
  * @written: The events as their records were written.
  * @portable: Also add the IP without which older tools stop, and the time
  *	      without which they process a sample before its mappings.
+ * @needs_swap: The input has the other byte order.
+ * @tagged: Its events have tags; a pipe tells that late.
  * @added: The fields that some event has gained.
  * @order_key: Where the last record belongs in time, or 0.
  * @too_large: Records that were left out, because they would not have fit.
@@ -26,6 +28,8 @@ union perf_event;
 struct record_expander {
 	struct perf_evlist	*written;
 	bool			portable;
+	bool			needs_swap;
+	bool			tagged;
 	u64			added;
 	u64			order_key;
 	u64			too_large;

@@ -8,7 +8,9 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/hist.h"
 #include "util/strbuf.h"
+#include "util/symbol_conf.h"
 #include "util/tags/fields.h"
 
 /* In the order of their PERF_SAMPLE_* bits. */
@@ -84,6 +86,43 @@ bool evsel__lacks_period(const struct evsel *evsel)
 
 	return attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD) &&
 	       evsel__may_lack_fields(evsel);
+}
+
+static u64 column__fields(int column)
+{
+	switch (column) {
+	case HISTC_THREAD:
+	case HISTC_COMM:
+		return PERF_SAMPLE_TID;
+	case HISTC_DSO:
+	case HISTC_SYMBOL:
+	case HISTC_SRCLINE:
+		return PERF_SAMPLE_IP;
+	case HISTC_CPU:
+	case HISTC_SOCKET:
+		return PERF_SAMPLE_CPU;
+	case HISTC_TIME:
+		return PERF_SAMPLE_TIME;
+	default:
+		return 0;
+	}
+}
+
+/* Would a report's @column show a made-up value? A group shares its lines. */
+bool hists__lacks_column(struct hists *hists, int column)
+{
+	struct evsel *evsel = hists_to_evsel(hists), *member;
+	u64 missing;
+
+	if (hists->hpp_list != &perf_hpp_list || !evsel__may_lack_fields(evsel))
+		return false;
+
+	missing = column__fields(column) & ~evsel->core.attr.sample_type;
+	if (missing && symbol_conf.event_group) {
+		for_each_group_member(member, evsel)
+			missing &= ~member->core.attr.sample_type;
+	}
+	return missing;
 }
 
 /* Fail with a message unless the event's samples have the @fields that @user needs. */

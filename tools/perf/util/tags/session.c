@@ -12,7 +12,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/hashmap.h"
+#include "util/hashmap-keys.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/tags/fields.h"
@@ -130,6 +130,18 @@ void evsel__complete_tagged(const struct evsel *evsel, const union perf_event *e
 		sample->period = 1;
 }
 
+/* As evsel__parse_sample_timestamp(), but a record without a time follows the one before. */
+int evsel__tagged_timestamp(struct evsel *evsel, union perf_event *event, u64 *timestamp)
+{
+	u64 time = 0;
+
+	evsel__parse_sample_timestamp(evsel, event, &time);
+	time = perf_evlist__order_key(&evsel->evlist->core, &event->header, time);
+	if (time)
+		*timestamp = time;
+	return time ? 0 : -1;
+}
+
 /* Call this after a round's flush, so that no timeless record counts as late. */
 void perf_session__end_tagged_round(struct perf_session *session, struct perf_evlist *written)
 {
@@ -137,20 +149,10 @@ void perf_session__end_tagged_round(struct perf_session *session, struct perf_ev
 		written->tags->passed_time = session->ordered_events.last_flush;
 }
 
-static size_t tid_hash(long tid, void *ctx __maybe_unused)
-{
-	return tid;
-}
-
-static bool tid_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
 static int remember_pid(struct perf_session *session, u32 tid, u32 pid)
 {
 	if (!session->pid_of_tid) {
-		struct hashmap *map = hashmap__new(tid_hash, tid_equal, NULL);
+		struct hashmap *map = hashmap__new(number_key__hash, number_key__equal, NULL);
 
 		if (IS_ERR(map))
 			return PTR_ERR(map);

@@ -17,6 +17,7 @@ int perf_session__read_tag_info(struct perf_session *session);
 
 void evsel__complete_tagged(const struct evsel *evsel, const union perf_event *event,
 			    struct perf_sample *sample);
+int evsel__tagged_timestamp(struct evsel *evsel, union perf_event *event, u64 *timestamp);
 void perf_session__end_tagged_round(struct perf_session *session, struct perf_evlist *written);
 int perf_session__complete_pid(struct perf_session *session, union perf_event *event,
 			       struct perf_sample *sample);

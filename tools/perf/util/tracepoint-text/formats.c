@@ -12,7 +12,6 @@
 #include "util/print-format/format.h"
 #include "util/print-format/live.h"
 #include "formats.h"
-#include "screen.h"
 
 struct entry {
 	struct pfmt_format	*format;
@@ -81,11 +80,12 @@ static struct formats *add_formats(struct tep_handle *tep, bool live)
 }
 
 int tracepoint_formats__parse(struct tep_handle *tep, struct tep_event **event, const char *text,
-			      size_t size, const char *system, bool live)
+			      size_t size, const char *system, bool live,
+			      char *(*screen)(const char *text, size_t size))
 {
 	struct formats *formats = find_formats(tep) ?: add_formats(tep, live);
 	struct entry *entry = formats ? calloc(1, sizeof(*entry) + size) : NULL;
-	char *screened = live ? strndup(text, size) : format_screen__apply(text, size);
+	char *screened = screen ? screen(text, size) : strndup(text, size);
 	int err = TEP_ERRNO__MEM_ALLOC_FAILED;
 
 	*event = NULL;

@@ -10,9 +10,13 @@ struct pfmt_kernel;
 struct tep_event;
 struct tep_handle;
 
-/* tep_parse_format() that keeps the text. @live: it is from tracefs, not from a recording. */
+/*
+ * tep_parse_format() that keeps the text. @live: it is from tracefs, not from a recording.
+ * @screen, if not NULL, makes the copy that libtraceevent gets to see.
+ */
 int tracepoint_formats__parse(struct tep_handle *tep, struct tep_event **event, const char *text,
-			      size_t size, const char *system, bool live);
+			      size_t size, const char *system, bool live,
+			      char *(*screen)(const char *text, size_t size));
 void tracepoint_formats__exit(struct tep_handle *tep);
 
 /* These return NULL if nothing has been parsed for their argument. */

@@ -161,3 +161,29 @@ bool tracepoint_text__shows_field(const char *word, const struct tep_format_fiel
 	return !strncmp(word, field->name, len) &&
 	       (word[len] == '=' || (word[len] == ':' && word[len + 1] != ' '));
 }
+
+struct symbol_query {
+	const char	*field;
+	u64		value;
+	const char	*name;
+};
+
+static void match_symbol(const struct pfmt_name *name, void *data)
+{
+	struct symbol_query *query = data;
+
+	if (!query->name && !name->delimiter && name->value == query->value &&
+	    !strcmp(name->field, query->field))
+		query->name = name->name;
+}
+
+/* What the format's __print_symbolic() calls this @value of @field, or NULL. */
+const char *tracepoint_text__symbol(const struct tep_event *event, const char *field, u64 value)
+{
+	const struct pfmt_format *format = tracepoint_formats__find(event);
+	struct symbol_query query = { field, value, NULL };
+
+	if (format)
+		pfmt_format__list_names(format, match_symbol, &query);
+	return query.name;
+}

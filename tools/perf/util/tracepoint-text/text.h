@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <linux/types.h>
 
 struct option;
 struct tep_event;
@@ -21,5 +22,6 @@ int tracepoint_text__parse_option(const struct option *opt, const char *value, i
 void tracepoint_text__fprintf(struct tep_event *event, int cpu, void *data, size_t size, FILE *fp);
 char *tracepoint_text__strdup(struct tep_event *event, int cpu, void *data, size_t size);
 bool tracepoint_text__shows_field(const char *word, const struct tep_format_field *field);
+const char *tracepoint_text__symbol(const struct tep_event *event, const char *field, u64 value);
 
 #endif /* __PERF_TRACEPOINT_TEXT_TEXT_H */

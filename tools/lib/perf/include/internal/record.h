@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <linux/list.h>
+#include <linux/hash.h>
+#include <internal/evlist.h>
 #include <internal/evsel.h>
 #include <perf/record.h>
 
@@ -41,5 +43,16 @@ struct perf_evsel *perf_evlist__record_layout(struct perf_evlist *evlist,
 					      const struct perf_event_header *record,
 					      struct perf_evsel **writer);
 bool perf_evlist__parseable(struct perf_evlist *evlist);
+
+static inline struct perf_sample_id *perf_evlist__id2sid(struct perf_evlist *evlist, u64 id)
+{
+	struct perf_sample_id *sid;
+
+	hlist_for_each_entry(sid, &evlist->heads[hash_64(id, PERF_EVLIST__HLIST_BITS)], node) {
+		if (sid->id == id)
+			return sid;
+	}
+	return NULL;
+}
 
 #endif /* __LIBPERF_INTERNAL_RECORD_H */

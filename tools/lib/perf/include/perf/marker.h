@@ -257,14 +257,23 @@ struct perf_marker__process {
  * with. The number in their names changes with their layout.
  */
 PERF_MARKER__SHARED struct perf_marker__process perf_marker__process1;
+#ifdef __GLIBC__
 PERF_MARKER__SHARED __thread struct perf_marker__thread perf_marker__thread1
 	PERF_MARKER__ATTR(__tls_model__("initial-exec"));
+#else
+/* musl cannot dlopen() an object with the faster model. */
+PERF_MARKER__SHARED __thread struct perf_marker__thread perf_marker__thread1;
+#endif
 
 #ifdef CLOCK_MONOTONIC
 #define perf_marker__gettime(ts)	clock_gettime(CLOCK_MONOTONIC, ts)
 #else
 /* Strict ISO C hides the function and the constant. */
+#if __SIZEOF_LONG__ == 4 && (defined(__USE_TIME_BITS64) || defined(_REDIR_TIME64))
+int perf_marker__clock_gettime(int clock, struct timespec *ts) __asm__("__clock_gettime64");
+#else
 int perf_marker__clock_gettime(int clock, struct timespec *ts) __asm__("clock_gettime");
+#endif
 #define perf_marker__gettime(ts)	perf_marker__clock_gettime(1, ts)
 #endif
 
@@ -493,11 +502,16 @@ static inline void perf_marker__at_exit(void)
 static inline int perf_marker__hook_exits(void)
 {
 	struct perf_marker__process *process = &perf_marker__process1;
-	int err;
+	/* Negative while a thread is at it. One that fork() has left behind never ends. */
+	int at_it = -(int)getpid(), state, err;
 
-	while (!perf_marker__move(&process->state, PERF_MARKER__FREE, PERF_MARKER__FLUSHING)) {
-		if (__atomic_load_n(&process->state, __ATOMIC_ACQUIRE) == PERF_MARKER__OWNED)
+	for (;;) {
+		state = __atomic_load_n(&process->state, __ATOMIC_ACQUIRE);
+		if (state == PERF_MARKER__OWNED)
 			return 0;
+		if (state <= PERF_MARKER__FREE && state != at_it &&
+		    perf_marker__move(&process->state, state, at_it))
+			break;
 		sched_yield();
 	}
 

@@ -10,7 +10,7 @@
 #include "util/counters/clock.h"
 #include "util/evlist.h"
 #include "util/marker-event.h"
-#include "util/merge/boot-stamp.h"
+#include "util/boot-stamp.h"
 #include "util/record.h"
 #include "util/time-utils.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_MERGE_BOOT_STAMP_H
-#define __PERF_MERGE_BOOT_STAMP_H
+#ifndef __PERF_BOOT_STAMP_H
+#define __PERF_BOOT_STAMP_H
 
 #include "util/counters/meta.h"
 
@@ -24,4 +24,4 @@ void boot_stamp__read(struct boot_stamp *stamp);
 int perf_event__synthesize_boot_stamp(const struct perf_tool *tool, const struct boot_stamp *stamp,
 				      perf_event__handler_t process);
 
-#endif /* __PERF_MERGE_BOOT_STAMP_H */
+#endif /* __PERF_BOOT_STAMP_H */
