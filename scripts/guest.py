@@ -131,7 +131,8 @@ def job_script(args: argparse.Namespace) -> str:
     }
     user = shlex.quote(args.guest_user)
     script = f"mkdir /run/home && chown {user} /run/home || exit\n"
-    command = ["env", "-i", *(f"{key}={value}" for key, value in env.items())]
+    command = ["/usr/bin/env", "-i",
+               *(f"{key}={value}" for key, value in env.items())]
     if args.guest_user == "root":
         script += f"cd {shlex.quote(str(SHARE))}\n"
     else:

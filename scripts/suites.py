@@ -13,8 +13,8 @@ from series import new_files
 Status = Literal["pass", "fail", "skip"]
 SELFTESTS = "tools/testing/selftests/perf_events"
 PERF_SHELL_TESTS = "tools/perf/tests/shell/"
-# Stock cases that take minutes when emulated, and touch nothing of ours.
-SLOW_PERF_TESTS = "PMU JSON"
+# Stock cases that take minutes when emulated, in tables and in objdump.
+SLOW_PERF_TESTS = r"PMU JSON\|Object code reading"
 LOAD_TEST_PMU = 'insmod "$PERF_TEST_MODULES/test_perf_pmu.ko"; '
 
 

@@ -23,7 +23,7 @@ echo 16384 >$tracing/buffer_size_kb
 # The kernel prints system calls with code of its own, and perf may not sample irq_work_exit.
 echo 1 >$tracing/events/enable
 echo 0 >$tracing/events/syscalls/enable
-echo 0 >$tracing/events/irq_vectors/irq_work_exit/enable
+[ ! -d $tracing/events/irq_vectors ] || echo 0 >$tracing/events/irq_vectors/irq_work_exit/enable
 events=$(cut -d: -f1 $tracing/set_event | sort -u | sed 's/$/:*/' | paste -sd,)
 
 ulimit -n 8192
