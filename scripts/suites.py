@@ -73,7 +73,11 @@ class Suite:
 
 def selftests() -> Iterator[Suite]:
     for source in sorted((TREE / SELFTESTS).glob("*.c")):
-        if "kselftest" in source.read_text() or source.is_symlink():
+        if ARCH == "arm64" and source.stem == "sigtrap_threads":
+            yield Suite(f"selftests/{source.stem}", guest=None, command=(
+                "echo '1..0 # SKIP arm64 cannot signal from a breakpoint; "
+                "see BP_SIGNAL_IS_SUPPORTED in perf'"))
+        elif "kselftest" in source.read_text() or source.is_symlink():
             # Races need CPUs that really run in parallel.
             yield Suite(f"selftests/{source.stem}",
                         LOAD_TEST_PMU * (source.stem == "counter_read") +

@@ -183,7 +183,7 @@ static const struct target bare = { 8, false, "" };
 EXAMPLES(unknown, &bare,
 	F("jiffies_to_msecs(51628) other(-5, \"str\")", "%u %s", jiffies_to_msecs(REC->q),
 	  other(p, REC->i, __get_str(s))),
-	RAW("?", "\"%d\", ({ struct x a[] = { 1 }; (*a)[0]; })"),
+	RAW(ALL_FIELDS, "\"%d\", ({ struct x a[] = { 1 }; (*a)[0]; })"),
 	F("((struct page *)vmemmap_base+51628)", "0x%p", (struct page *)vmemmap_base + REC->q),
 	F("0x0 (char *)0xc9ac", "%s %s", __print_symbolic(0, { TWO, "two" }), (char *)REC->q),
 	F("(odd_t)-5 (TWO?1:2)", "%d %d", (odd_t)REC->i, TWO ? 1 : 2),
