@@ -43,7 +43,7 @@ test_term() {
 
 	record -e marker/sample=none/ -e "$switch/sample=tid/" -e 'page-faults/sample=read+tid/' \
 		-e 'cpu-clock/sample=regs_user+stack_user+callchain/' -- "${workload[@]}"
-	check "No field at all" 50 "$(script | grep -c marker)"
+	check "No field at all" 50 "$(script | grep -c 'marker[:/]')"
 	check_match "A tracepoint without data" "Samples: .* of event '$switch" "$(report -s trace)"
 	check "Or its fields" 0 "$(report -s prev_pid > /dev/null; echo $?)"
 
