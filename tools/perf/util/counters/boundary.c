@@ -41,11 +41,22 @@ static int add_member(struct evsel *leader, struct evsel **last, u64 config, con
 	return evsel->name ? 0 : -ENOMEM;
 }
 
+static bool samples_markers(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_marker(evsel))
+			return true;
+	}
+	return false;
+}
+
 int counters__add_boundary_reads(struct evlist *counters, struct evlist *sampled)
 {
 	struct evsel *evsel;
 
-	if (!sampled->has_markers)
+	if (!samples_markers(sampled))
 		return 0;
 
 	evlist__for_each_entry(counters, evsel) {
