@@ -9,7 +9,6 @@
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "debug.h"
@@ -50,7 +49,7 @@ static bool harms_an_input(const struct output_file *file, const char *const *in
 {
 	char folder[PATH_MAX];
 
-	strlcpy(folder, file->target, sizeof(folder));
+	memcpy(folder, file->target, sizeof(folder));
 	for (const char *dir = dirname(folder); nr--;) {
 		if (same_file(file->target, inputs[nr])) {
 			pr_err("The output %s is also an input\n", file->path);
@@ -75,7 +74,7 @@ int output_file__open(struct output_file *file, const char *path, const char *co
 
 	*file = (struct output_file) { .path = path };
 	if (!exists || !realpath(path, file->target))
-		strlcpy(file->target, path, sizeof(file->target));
+		scnprintf(file->target, sizeof(file->target), "%s", path);
 
 	if (!to_stdout && harms_an_input(file, inputs, nr_inputs))
 		return -1;

@@ -75,9 +75,9 @@ test_kinds() {
 			"$(script -F marker | tr -s ' x' | sed 's/^texx*t/text/')"
 	done
 	for group in marker:S '{marker,page-faults}:S'; do
+		data=$dir/group record -e "$group" "${scene[@]}" kinds 4096
 		check "Buffered, with $group" "$kinds" \
-			"$(data=$dir/group; record -e "$group" "${scene[@]}" kinds 4096
-			   script -F event,marker | sed -n 's/^ *marker[:S]*: //p' |
+			"$(data=$dir/group script -F event,marker | sed -n 's/^ *marker[:S]*: //p' |
 			   tr -s ' x' | sed 's/^texx*t/text/')"
 	done
 	check "Names stay text in CSV" '"'\''=a,""b""\n\x1b[2J%n\xff",1' \

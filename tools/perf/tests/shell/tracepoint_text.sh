@@ -30,8 +30,8 @@ check_fails "a bad wording" '"kernel" or "plugin"' script --tracepoint-text=othe
 check_match "report" 'prev_state=R\+ ==> ' "$(report -s trace)"
 check_match "report by a field, beside cpu-clock" '% +sh\b' "$(report -s prev_comm)"
 
-check_match "report by a raw field" '% +0x[0-9a-f]+ *$' \
-	"$(data=$dir/raw; record -e kmem:kmalloc true; report -s ptr/raw)"
+data=$dir/raw record -e kmem:kmalloc true
+check_match "report by a raw field" '% +0x[0-9a-f]+ *$' "$(data=$dir/raw report -s ptr/raw)"
 
 cp "$(command -v sleep)" "$dir/two words"
 perf record "${quick[@]}" -o "$dir/words" -e sched:sched_switch -- "$dir/two words" 0.01

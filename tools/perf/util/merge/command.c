@@ -85,6 +85,11 @@ static int parse_offset(const struct option *opt, const char *text, int unset __
 	return equals && !offset->file ? -1 : 0;
 }
 
+static bool names_input(const char *name, const struct merge_input *input)
+{
+	return !strcmp(name, input->name) || same_file(name, input->name);
+}
+
 /* Those that name a file are checked before anything is read, and win over the others. */
 static int assign_offsets(struct merge *merge, const struct merge_options *opts, bool named)
 {
@@ -96,9 +101,7 @@ static int assign_offsets(struct merge *merge, const struct merge_options *opts,
 			continue;
 
 		merge__for_each_input(merge, input) {
-			if (named ? strcmp(offset->file, input->name) &&
-				    !same_file(offset->file, input->name) :
-				    input == merge->reference)
+			if (named ? !names_input(offset->file, input) : input == merge->reference)
 				continue;
 
 			found = true;
