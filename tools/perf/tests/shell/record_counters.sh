@@ -60,6 +60,9 @@ test_alias() {
 	check_fails "Half a group" 'both have :C' \
 		perf record -o "$data" -e '{cpu-clock,marker:C}' true
 
+	check_fails "An unknown metric" "Cannot count the metrics 'nonsense'" \
+		perf record -o "$data" stat -M nonsense -- true
+
 	if record -e cpu-clock -e raw_syscalls:sys_enter:C --filter 'id < 0' -- true; then
 		check "--filter" 0 "$(total raw_syscalls:sys_enter)"
 	fi

@@ -172,8 +172,11 @@ static int complete(struct counter_opts *opts, struct target *target)
 	    metricgroup__parse_groups(opts->evlist, "all", opts->metrics, /*metric_no_group=*/false,
 				      /*metric_no_merge=*/false, /*metric_no_threshold=*/true,
 				      target->cpu_list, target->system_wide,
-				      /*hardware_aware_grouping=*/false, &opts->metric_events))
+				      /*hardware_aware_grouping=*/false, &opts->metric_events)) {
+		/* On a CPU that has no metrics at all, nothing else says so. */
+		pr_err("Cannot count the metrics '%s'; see 'perf list metric'.\n", opts->metrics);
 		return -EINVAL;
+	}
 
 	if (opts->cgroups && apply_cgroups(opts))
 		return -EINVAL;
