@@ -7,6 +7,8 @@
 
 workload=(perf test -w markers 50)
 switch=sched:sched_switch
+# Its numbers on x86-64, and in the generic table.
+prctl='id == 157 || id == 167'
 
 # sample_type EVENT
 sample_type() {
@@ -71,7 +73,7 @@ test_compact() {
 	record -a --compact "${events[@]}" -- sleep 0.05
 	check "Sizes with" '32 40 96' "$(sizes)"
 
-	record --compact -a -e marker -e raw_syscalls:sys_enter --filter 'id == 157' \
+	record --compact -a -e marker -e raw_syscalls:sys_enter --filter "$prctl" \
 		-e cpu-clock -F 1000 -- taskset -c $(($(nproc) - 1)) perf test -w markers 3
 	plain=$(script -F sw:comm,pid,tid,cpu,period,event -F trace:comm,pid,tid,cpu,period,event)
 	check_match "The period of a clock" ' 1000000 +cpu-clock' "$plain"
