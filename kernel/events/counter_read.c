@@ -82,26 +82,24 @@ static enum hrtimer_restart read_and_forward(struct perf_event *leader)
 	struct hrtimer *timer = &leader->read_timer;
 	ktime_t interval = leader->attr.read_interval;
 	ktime_t begin, end, *paid_at = read_account(leader);
-	u64 skipped = 0;
+	u64 skipped;
 
 	if (leader->state != PERF_EVENT_STATE_ACTIVE || leader->oncpu != smp_processor_id())
 		return HRTIMER_NORESTART;
 
 	begin = ktime_get();
-	if (likely(begin >= reads_allowed_from(*paid_at)))
-		output_record(leader);
-	else
-		skipped++;
+	output_record(leader);
 	end = ktime_get();
 	charge_read(paid_at, begin, end);
 
 	hrtimer_forward(timer, end, interval);
 
 	/*
-	 * Over budget, also postpone the timer: with enough of them, merely
-	 * expiring would stall the CPU.
+	 * Over budget, postpone the timer. Each read pushes the next one further
+	 * out, so the groups on the CPU take turns. Skipping the read instead
+	 * would starve the same groups at every tick.
 	 */
-	skipped += hrtimer_forward(timer, reads_allowed_from(*paid_at), interval);
+	skipped = hrtimer_forward(timer, reads_allowed_from(*paid_at), interval);
 	if (unlikely(skipped))
 		perf_output_count_lost(leader, skipped);
 

@@ -22,7 +22,8 @@ for mode in --portable --mmap2-buildid-all -B; do
 	"$perf" inject $mode -i compact.data -o out.data 2>/dev/null
 	check "$mode keeps the processes that tags imply" "$(samples compact.data)" \
 		"$(samples out.data)"
-	check "$mode keeps the rounds" "$(rounds compact.data || echo none)" "$(rounds out.data)"
+	check "$mode keeps the rounds" "$(rounds compact.data | grep . || echo none)" \
+		"$(rounds out.data)"
 done
 
 # A task that is all but gone has the pid -1.

@@ -103,7 +103,7 @@ test_modes() {
 		perf inject --portable -i "$data" -o "$dir/portable" 2> /dev/null
 		check "Made portable after $mode" 50 "$(attributed "$dir/portable")"
 		perf inject -i "$data" -o "$dir/injected"
-		check "Injected after $mode" '' "$(perf script -i "$dir/injected" 2>&1 > /dev/null)"
+		check "Injected after $mode" 50 "$(attributed "$dir/injected" 2>&1)"
 	done
 
 	perf record "${quick[@]}" -o - "${events[@]}" -- "${workload[@]}" > "$data"

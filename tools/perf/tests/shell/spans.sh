@@ -24,8 +24,12 @@ all_counts='handover,1 outer,20 outer/left,20 right,20 span,count'
 test_attribution() {
 	local bytes
 
+	# On another clock, buffered markers are early or late by a system call.
+	record "${events[@]}" -- "${scene[@]}" overlap 4096
+	check "Buffered times are converted" "$all_pairs" "$(pairs --percent-limit 2)"
+
 	for bytes in 4096 0; do
-		record "${events[@]}" -- "${scene[@]}" overlap $bytes
+		record -k mono "${events[@]}" -- "${scene[@]}" overlap $bytes
 		check "Samples go to their thread's span ($bytes)" "$all_pairs" "$(pairs)"
 		check "Counts, and no warning ($bytes)" "$all_counts" "$(counts 2>&1)"
 		check "Markers are in time order ($bytes)" '' \

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a recording with counters whose perf record was killed. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "util/counters/killed.h"
 #include "util/counters/read.h"
@@ -10,6 +8,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/session.h"
+#include "util/whole-records.h"
 
 /* The real size of what a record decompresses to is among the features that are missing. */
 #define MAX_RING_SIZE	(256 << 20)
@@ -25,24 +24,6 @@ static bool has_counters(struct evlist *evlist)
 	return false;
 }
 
-/* The number of bytes from @start that are whole records. */
-static u64 whole_records(struct perf_data *data, u64 start)
-{
-	FILE *fp = fdopen(dup(perf_data__fd(data)), "r");
-	struct perf_event_header header;
-	u64 pos = start;
-
-	if (!fp)
-		return 0;
-
-	while (!fseeko(fp, pos, SEEK_SET) && fread(&header, sizeof(header), 1, fp) &&
-	       header.size >= sizeof(header) && pos + header.size <= data->file.size)
-		pos += header.size;
-
-	fclose(fp);
-	return pos - start;
-}
-
 /*
  * Call this once the attrs are read. Such a file has no data size and no feature
  * sections. Returns whether it is one, and has been made readable.
@@ -50,13 +31,17 @@ static u64 whole_records(struct perf_data *data, u64 start)
 bool perf_session__recover_killed(struct perf_session *session)
 {
 	struct perf_header *header = &session->header;
+	bool met_aux;
+	u64 end;
 
 	if (header->data_size || header->needs_swap || !has_counters(session->evlist) ||
 	    perf_header__has_feat(header, HEADER_AUXTRACE) ||
 	    perf_header__has_feat(header, HEADER_DIR_FORMAT))
 		return false;
 
-	header->data_size = whole_records(session->data, header->data_offset);
+	end = perf_file__skip_whole_records(perf_data__fd(session->data), header->data_offset,
+					    session->data->file.size, &met_aux);
+	header->data_size = end - header->data_offset;
 	header->env.comp_mmap_len = MAX_RING_SIZE;
 	bitmap_zero(header->adds_features, HEADER_FEAT_BITS);
 	pr_warning("Reading the %" PRIu64 " bytes that it has.\n", header->data_size);

@@ -14,6 +14,7 @@
 
 #include "util/cut-short.h"
 #include "util/merge/merge.h"
+#include "util/whole-records.h"
 
 static int cut_short(const struct merge_input *input, const char *part)
 {
@@ -116,35 +117,12 @@ int merge_input__check_file(struct merge_input *input, const char *path)
 
 static int walk_records(struct merge_input *input, int fd, u64 pos, u64 end)
 {
-	struct perf_record_header_tracing_data head;
-	size_t needed = offsetof(typeof(head), pad);
-	u64 start = 0, filled = 0;
-	char buf[65536];
+	bool met_aux;
 
-	while (pos < end) {
-		if (pos + sizeof(head) > start + filled) {
-			start = pos;
-			filled = min(end - pos, (u64)sizeof(buf) - sizeof(head));
-			if (preadn(fd, buf, filled, pos) != (ssize_t)filled)
-				break;
-			memset(buf + filled, 0, sizeof(head));
-		}
-		memcpy(&head, buf + (pos - start), sizeof(head));
-
-		if (head.header.type == PERF_RECORD_AUXTRACE_INFO ||
-		    head.header.type == PERF_RECORD_AUXTRACE)
-			return merge_input__fail(input,
-				"it has AUX area data; use perf inject --itrace --strip first");
-
-		if (head.header.type != PERF_RECORD_HEADER_TRACING_DATA)
-			head.size = 0;
-		else if (head.header.size < needed)
-			break;
-		if (head.header.size < sizeof(head.header) ||
-		    (u64)head.header.size + head.size > end - pos)
-			break;
-		pos += (u64)head.header.size + head.size;
-	}
+	pos = perf_file__skip_whole_records(fd, pos, end, &met_aux);
+	if (met_aux)
+		return merge_input__fail(input,
+			"it has AUX area data; use perf inject --itrace --strip first");
 
 	return pos == end ? 0 :
 	       merge_input__fail(input, "it is truncated or damaged in the record at byte %" PRIu64,

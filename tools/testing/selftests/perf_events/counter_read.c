@@ -11,6 +11,7 @@
 #include "ring.h"
 
 #define INTERVAL	(5 * MSEC)
+#define MANY		1200
 #define UNCORE		"/sys/bus/event_source/devices/uncore_test_0/"
 #define TIMES		(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -360,28 +361,48 @@ TEST_F(counter, stream_id_survives_a_lost_record)
 TEST_F_TIMEOUT(counter, a_thousand_counters_do_not_stall_the_cpu, 100)
 {
 	const struct rlimit files = { 2048, 2048 };
-	int first, nr = 1200;
-	__u64 lost = 0;
+	int first, witness, unread = MANY;
+	struct record *record;
+	__u64 ids[MANY];
 
 	if (setrlimit(RLIMIT_NOFILE, &files))
 		SKIP(return, "needs 2048 descriptors");
+	if (move_to_cpu(1) || move_to_cpu(0))
+		SKIP(return, "needs two CPUs");
 
+	/* Set them up from another CPU, as adding an event reschedules the active ones. */
 	self->attr.read_interval = MSEC;
-	self->attr.disabled = 1;
-	first = start(self, 0, -1);
-	for (int i = 1; i < nr; i++) {
-		ASSERT_EQ(event_open(&self->attr, 0, -1, -1), first + i);
+	first = start(self, 0, 1);
+	ASSERT_GE(first, 0);
+	for (int i = 1; i < MANY; i++) {
+		ASSERT_EQ(event_open(&self->attr, 0, 1, -1), first + i);
 		ASSERT_EQ(ioctl(first + i, PERF_EVENT_IOC_SET_OUTPUT, first), 0);
 	}
-	for (int i = 0; i < nr; i++)
-		ioctl(first + i, PERF_EVENT_IOC_ENABLE, 0);
+	for (int i = 0; i < MANY; i++)
+		ids[i] = event_id(first + i);
 
+	/* A read-only ring is never full, so all that this one loses was skipped. */
+	witness = event_open(&self->attr, 0, 1, -1);
+	ASSERT_NE(mmap(NULL, 2 * getpagesize(), PROT_READ, MAP_SHARED, witness, 0), MAP_FAILED);
+
+	ASSERT_EQ(move_to_cpu(1), 0);
 	for (int i = 0; i < 1000000; i++)
 		ring_next(&self->ring);
 
-	for (int i = 0; i < nr; i++)
-		lost += read_values(first + i).lost;
-	EXPECT_GT(lost, 0);
+	/* The burst is over by now, and each must still get its turn. */
+	while (unread) {
+		record = next_read(&self->ring);
+		for (int i = 0; record && i < unread; i++) {
+			if (ids[i] == record->values.id)
+				ids[i] = ids[--unread];
+		}
+	}
+	ASSERT_EQ(move_to_cpu(0), 0);
+	EXPECT_GT(read_values(witness).lost, 0);
+
+	/* At exit, each open event would wake up all the others on its ring. */
+	for (int i = 0; i < MANY; i++)
+		close(first + i);
 }
 
 TEST_F(counter, bad_attr)

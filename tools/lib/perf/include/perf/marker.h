@@ -502,13 +502,15 @@ static inline void perf_marker__at_exit(void)
 static inline int perf_marker__hook_exits(void)
 {
 	struct perf_marker__process *process = &perf_marker__process1;
-	/* Negative while a thread is at it. One that fork() has left behind never ends. */
-	int at_it = -(int)getpid(), state, err;
+	int at_it, state, err;
 
 	for (;;) {
 		state = __atomic_load_n(&process->state, __ATOMIC_ACQUIRE);
 		if (state == PERF_MARKER__OWNED)
 			return 0;
+
+		/* Negative while a thread is at it. One that fork() has left behind never ends. */
+		at_it = -(int)getpid();
 		if (state <= PERF_MARKER__FREE && state != at_it &&
 		    perf_marker__move(&process->state, state, at_it))
 			break;
