@@ -19,9 +19,11 @@
 #define READ_INTERVAL_MIN	NSEC_PER_MSEC
 #define READ_INTERVAL_MAX	(24ULL * 60 * 60 * NSEC_PER_SEC)
 
-/* Reads may take one part in READ_CPU_SHARE of a CPU, in bursts of READ_BURST. */
+/* Reads earn one part in READ_CPU_SHARE of a CPU's time, and get READ_BURST in advance. */
 #define READ_CPU_SHARE		4
 #define READ_BURST		(10 * NSEC_PER_MSEC)
+/* A group's first read cannot be postponed, so a flood of new ones could run up any debt. */
+#define READ_DEBT_MAX		NSEC_PER_SEC
 /* Charged for the part of a timer's cost that its callback cannot see. */
 #define READ_TIMER_COST		NSEC_PER_USEC
 
@@ -48,7 +50,7 @@ static void charge_read(ktime_t *paid_at, ktime_t begin, ktime_t end)
 	/* Capped, so that a paused virtual CPU does not silence its counters. */
 	s64 cost = min_t(s64, end - begin + READ_TIMER_COST, READ_BURST);
 
-	*paid_at = max(*paid_at, begin) + cost * READ_CPU_SHARE;
+	*paid_at = min(max(*paid_at, begin) + cost * READ_CPU_SHARE, end + READ_DEBT_MAX);
 }
 
 static void output_record(struct perf_event *leader)

@@ -405,6 +405,70 @@ TEST_F_TIMEOUT(counter, a_thousand_counters_do_not_stall_the_cpu, 100)
 		close(first + i);
 }
 
+/* Wait for a byte, have the inherited counters read on CPU 1, and pass the byte on. */
+static void visit_cpu_1(int gate, int done)
+{
+	char byte;
+
+	if (read(gate, &byte, 1) != 1 || move_to_cpu(1))
+		_exit(1);
+	spin(MSEC);
+	if (move_to_cpu(0) || write(done, &byte, 1) != 1)
+		_exit(1);
+
+	/* Freeing the events would take long enough to pay for their reads. */
+	pause();
+	_exit(0);
+}
+
+/* Each child's counters are new, so no budget can hold back their first read. */
+TEST_F_TIMEOUT(counter, a_flood_delays_others_by_a_second_at_most, 100)
+{
+	const struct rlimit files = { 2048, 2048 };
+	__u64 end = clock_ns(CLOCK_MONOTONIC) + 5000 * MSEC, reads = 0;
+	int gate[2], done[2], nr = 0, witness;
+	pid_t children[100];
+	char byte;
+
+	if (setrlimit(RLIMIT_NOFILE, &files))
+		SKIP(return, "needs 2048 descriptors");
+	if (move_to_cpu(1) || move_to_cpu(0))
+		SKIP(return, "needs two CPUs");
+	ASSERT_EQ(pipe(gate) || pipe(done), 0);
+
+	self->attr.read_interval = MSEC;
+	witness = start(self, 0, 1);
+	ASSERT_GE(witness, 0);
+
+	self->attr.inherit = 1;
+	for (int i = 0; i < MANY; i++) {
+		int fd = event_open(&self->attr, 0, 1, -1);
+
+		ASSERT_NE(mmap(NULL, 2 * getpagesize(), PROT_READ, MAP_SHARED, fd, 0), MAP_FAILED);
+	}
+	while (nr < ARRAY_SIZE(children) && clock_ns(CLOCK_MONOTONIC) < end) {
+		children[nr] = fork();
+		if (!children[nr])
+			visit_cpu_1(gate[0], done[1]);
+		ASSERT_GT(children[nr++], 0);
+	}
+	for (int i = 0; i < nr; i++) {
+		ASSERT_EQ(write(gate[1], "", 1), 1);
+		ASSERT_EQ(read(done[0], &byte, 1), 1);
+	}
+
+	ASSERT_EQ(move_to_cpu(1), 0);
+	while (!ring_head(&self->ring))
+		;
+	ASSERT_EQ(move_to_cpu(0), 0);
+	while (next_read(&self->ring))
+		reads++;
+	EXPECT_LE(read_values(witness).lost, reads * 1000);
+
+	while (nr--)
+		kill(children[nr], SIGKILL);
+}
+
 TEST_F(counter, bad_attr)
 {
 	const __u64 day = 24 * 3600 * 1000 * MSEC;
