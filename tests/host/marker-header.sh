@@ -24,6 +24,10 @@ for compiler in 'gcc -std=c99' 'gcc -std=c11' 'clang -std=gnu17' 'g++ -xc++ -std
 	check "no warning from $compiler" '' "$($compiler "${library[@]}" -o trial.so 2>&1)"
 done
 
+gcc -m32 -std=c99 -D_TIME_BITS=64 -D_FILE_OFFSET_BITS=64 "${library[@]}" -o trial.so
+check 'strict C gets the clock that fits its time_t' __clock_gettime64 \
+	"$(nm -Du trial.so | grep -o '_*clock_gettime[0-9]*')"
+
 for bits in 32 64; do
 	gcc -m$bits "${library[@]}" -DNAME=linked -o liblinked$bits.so
 	gcc -m$bits "${library[@]}" -DNAME=loaded -o loaded$bits.so
