@@ -144,12 +144,18 @@ test_more_events_than_tags() {
 }
 
 test_live_tools() {
+	local symbol='% +\[kernel\] +\[k\] '
+
 	check_match "perf trace" "$switch\(prev_comm: \"sleep\"" \
 		"$(perf trace --no-syscalls -e "$switch/sample=tid+time+raw/" sleep 0.01 2>&1)"
 	check_fails "perf trace names what it lacks" "lack the field 'raw'" \
 		perf trace --no-syscalls -e "$switch/sample=tid+time/" true
-	check_match "perf top" '% +\[kernel\] +\[k\] ' \
-		"$(sleep 12 | timeout 10 perf top --stdio -d 1 -e cpu-clock/sample=ip/ 2>&1)"
+
+	# It runs until it shows a symbol, and waits for keys that never come.
+	mkfifo "$dir/keys"
+	check_match "perf top" "$symbol" \
+		"$(timeout 120 stdbuf -oL perf top --stdio -d 1 -F 100 -e cpu-clock/sample=ip/ \
+			<> "$dir/keys" 2>&1 | sed -E "/$symbol/q")"
 }
 
 require_recording -a -e marker -e "$switch"
