@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Find the test suites, and read results out of what they print."""
 
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from common import ARCH, OUT, REPO, TREE
+from common import ARCH, ARCH_BUILD, OUT, REPO, TREE
 from series import new_files
 
 Status = Literal["pass", "fail", "skip"]
@@ -15,6 +16,7 @@ SELFTESTS = "tools/testing/selftests/perf_events"
 PERF_SHELL_TESTS = "tools/perf/tests/shell/"
 # Stock cases that take minutes when emulated, in tables and in objdump.
 SLOW_PERF_TESTS = r"PMU JSON\|Object code reading"
+ATTR_TEST = "Setup struct perf_event_attr"
 LOAD_TEST_PMU = 'insmod "$PERF_TEST_MODULES/test_perf_pmu.ko"; '
 
 
@@ -71,28 +73,55 @@ class Suite:
     timeout: int = 900
 
 
+def skipped(name: str, reason: str) -> Suite:
+    return Suite(name, shlex.join(["echo", f"1..0 # SKIP {reason}"]),
+                 guest=None)
+
+
+def sigtrap_suites(name: str, program: str) -> Iterator[Suite]:
+    slow = "signal_stress_with_disable"
+    if ARCH == "arm64":
+        yield skipped(name, "arm64 cannot signal from a breakpoint; "
+                      "see BP_SIGNAL_IS_SUPPORTED in perf")
+    elif os.environ.get("KERNEL") == "debug":
+        yield Suite(name, f"{program} -T {slow}")
+        yield skipped(f"{name}.{slow}", "it takes over a minute on this "
+                      "kernel, and its harness allows 30 s")
+    else:
+        yield Suite(name, program)
+
+
 def selftests() -> Iterator[Suite]:
     for source in sorted((TREE / SELFTESTS).glob("*.c")):
-        if ARCH == "arm64" and source.stem == "sigtrap_threads":
-            yield Suite(f"selftests/{source.stem}", guest=None, command=(
-                "echo '1..0 # SKIP arm64 cannot signal from a breakpoint; "
-                "see BP_SIGNAL_IS_SUPPORTED in perf'"))
+        name = f"selftests/{source.stem}"
+        program = shlex.quote(str(OUT / "selftests" / source.stem))
+        if source.stem == "sigtrap_threads":
+            yield from sigtrap_suites(name, program)
         elif "kselftest" in source.read_text() or source.is_symlink():
             # Races need CPUs that really run in parallel.
-            yield Suite(f"selftests/{source.stem}",
-                        LOAD_TEST_PMU * (source.stem == "counter_read") +
-                        shlex.quote(str(OUT / "selftests" / source.stem)),
+            yield Suite(name, LOAD_TEST_PMU * (source.stem == "counter_read") +
+                        program,
                         guest=["--mttcg", "1"] * (source.stem == "stress"))
 
 
 def perf_tests() -> Iterator[Suite]:
+    left_out = SLOW_PERF_TESTS
+    if ARCH == "arm64":
+        # It opens "instructions", which the PMU has only under icount.
+        left_out += rf"\|{ATTR_TEST}"
+        yield Suite("perf/attr", f"cd /tmp; perf test -v 2>&1 '{ATTR_TEST}'",
+                    parse_perf_test, guest=["--icount", "1"])
+
+    # Python is to import our module, which is not installed, and not Debian's.
+    modules = shlex.quote(str(ARCH_BUILD / "obj/perf/python"))
     # perf test selects by number or by a part of the description.
-    yield Suite("perf/c", "cd /tmp; perf test 2>&1 $("
+    yield Suite("perf/c", f"cd /tmp; ln -s {modules}/perf*.so perf.so; "
+                "perf test 2>&1 $("
                 "perf test list 2>&1 | sed -n '/^ *[0-9]*: /p' | "
                 "grep -vFf <(for script in "
                 '$(find "$OUT/libexec/perf-core/tests/shell" -name "*.sh"); '
                 "do sed -n '2,5{/SPDX/d;s/^# *\\(..*\\)/: \\1/p}' $script | "
-                f"head -n 1; done) | grep -v '{SLOW_PERF_TESTS}' | "
+                f"head -n 1; done) | grep -v '{left_out}' | "
                 "cut -d: -f1)", parse_perf_test)
     for path in new_files():
         if path.startswith(PERF_SHELL_TESTS) and "/lib/" not in path:
