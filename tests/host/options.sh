@@ -17,6 +17,7 @@ check "Python has the span of perf script -F span" \
 	   echo none)" \
 	"$("$perf" script -i markers.data -F +span -s spans.py | grep ^x)"
 
+# shellcheck disable=SC2317 # check_fails calls it
 convert_into_a_kilobyte()
 (
 	ulimit -f 1
