@@ -188,4 +188,12 @@ static inline int write_number(const char *path, long value)
 	return fclose(file);
 }
 
+static inline int set_cpu_online(int cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	return write_number(path, online);
+}
+
 #endif /* _SELFTESTS_PERF_EVENTS_RING_H */

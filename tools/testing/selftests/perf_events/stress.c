@@ -190,11 +190,8 @@ static int run_threads(void)
 /* Does nothing without the right to. */
 static void set_last_cpu_online(bool online)
 {
-	char path[64];
-
-	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", nr_cpus - 1);
 	if (nr_cpus > 1)
-		write_number(path, online);
+		set_cpu_online(nr_cpus - 1, online);
 }
 
 static __u64 drain(struct ring *rings)
