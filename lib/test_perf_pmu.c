@@ -20,13 +20,13 @@ static char *name = "uncore_test";
 module_param(name, charp, 0444);
 MODULE_PARM_DESC(name, "The PMUs are called NAME_0 and NAME_1");
 
-/* One CPU at a time has the events, so its disabled interrupts protect @in_use. */
 struct test_pmu {
 	struct pmu		pmu;
 	struct hlist_node	hotplug;
 	char			name[32];
 	int			cpu;
-	int			in_use;
+	/* Two CPUs have events while they migrate. */
+	atomic_t		in_use;
 };
 
 static struct test_pmu instances[NR_INSTANCES];
@@ -91,12 +91,9 @@ static void test_event_stop(struct perf_event *event, int flags)
 
 static int test_event_add(struct perf_event *event, int flags)
 {
-	struct test_pmu *test = to_test_pmu(event->pmu);
-
-	if (test->in_use == NR_COUNTERS)
+	if (!atomic_add_unless(&to_test_pmu(event->pmu)->in_use, 1, NR_COUNTERS))
 		return -EAGAIN;
 
-	test->in_use++;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (flags & PERF_EF_START)
 		test_event_start(event, flags);
@@ -106,7 +103,7 @@ static int test_event_add(struct perf_event *event, int flags)
 static void test_event_del(struct perf_event *event, int flags)
 {
 	test_event_stop(event, flags);
-	to_test_pmu(event->pmu)->in_use--;
+	atomic_dec(&to_test_pmu(event->pmu)->in_use);
 }
 
 static int test_cpu_offline(unsigned int cpu, struct hlist_node *node)
