@@ -14,7 +14,10 @@
 #include <sys/wait.h>
 #include <linux/perf_event.h>
 
-/* Most batches are short enough to miss the timer tick, so the best one has none. */
+/*
+ * Most batches are short enough to miss the timer tick, so the median has none.
+ * The best would not repeat: in some runs, a few batches are cheaper than the rest.
+ */
 #define BATCHES		300
 #define RING_PAGES	16
 
@@ -96,24 +99,29 @@ static void one_fork(void)
 	wait(NULL);
 }
 
-static double best_ns(void (*operation)(void), int batch)
+static int compare_ns(const void *a, const void *b)
 {
-	double best = 0;
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
+}
+
+static double median_ns(void (*operation)(void), int batch)
+{
+	double ns[BATCHES];
 
 	for (int n = 0; n < BATCHES; n++) {
 		struct timespec start, end;
-		double ns;
 
 		clock_gettime(CLOCK_MONOTONIC, &start);
 		for (int i = 0; i < batch; i++)
 			operation();
 		clock_gettime(CLOCK_MONOTONIC, &end);
 
-		ns = (end.tv_sec - start.tv_sec) * 1e9 + end.tv_nsec - start.tv_nsec;
-		if (!n || ns < best)
-			best = ns;
+		ns[n] = (end.tv_sec - start.tv_sec) * 1e9 + end.tv_nsec - start.tv_nsec;
 	}
-	return best / batch;
+	qsort(ns, BATCHES, sizeof(*ns), compare_ns);
+	return ns[BATCHES / 2] / batch;
 }
 
 int main(int argc, char **argv)
@@ -123,14 +131,14 @@ int main(int argc, char **argv)
 
 	if (!strcmp(what, "sample") || !strcmp(what, "tagged")) {
 		sample_system_calls(!strcmp(what, "tagged"));
-		ns = best_ns(one_sample, 200);
+		ns = median_ns(one_sample, 200);
 	} else if (!strcmp(what, "switch")) {
 		start_echo();
 		count_faults(0);
-		ns = best_ns(two_switches, 20) / 2;
+		ns = median_ns(two_switches, 20) / 2;
 	} else if (!strcmp(what, "fork")) {
 		count_faults(1);
-		ns = best_ns(one_fork, 2);
+		ns = median_ns(one_fork, 2);
 	} else {
 		errx(2, "usage: overhead sample|tagged|switch|fork");
 	}

@@ -7,9 +7,11 @@
 
 make -s -C "$REPO" stock-kernel
 compile overhead -static
-each='cp overhead /tmp; /tmp/overhead sample; /tmp/overhead switch; /tmp/overhead fork'
+# A random address space changes the cost of a fork by several percent.
+run='setarch -R /tmp/overhead'
+each="cp overhead /tmp; $run sample; $run switch; $run fork"
 guest --icount 1 --kernel stock "$each" >before
-guest --icount 1 "$each; /tmp/overhead tagged" >ours
+guest --icount 1 "$each; $run tagged" >ours
 mapfile -t stock <before
 mapfile -t ours <ours
 
