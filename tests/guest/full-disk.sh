@@ -24,4 +24,22 @@ check 'these two leave nothing behind' '' "$(ls -A disk)"
 check_fails 'report --spans' "$full" sh -c 'perf report -i a.data --spans >/dev/full'
 check_fails 'report --counters' "$full" sh -c 'perf report -i a.data --counters >/dev/full'
 umount disk
+
+# usage: cramped NAME COMMAND...; leave room in the file "out" for the records,
+# whose size varies by a few bytes, but not for all of the header after them
+cramped()
+{
+	local offset size
+
+	"${@:2}" >/dev/null 2>&1
+	read -r offset size < <(od -An -tu8 -j40 -N16 out)
+	rm out
+	check_fails "$1" 'header: File too large' prlimit --fsize=$((offset + size + 1024)) "${@:2}"
+}
+
+trap '' XFSZ
+cramped 'stat record, in the header' perf stat record -o out -e page-faults true
+cramped 'record, in the formats' perf record -N --no-bpf-event -o out -e sched:sched_process_fork true
+cramped 'record, in the header' perf record -N --no-bpf-event -o out -e dummy true
+check_match 'and its records can be read' 'COMM events' "$(perf report -i out --stats 2>&1)"
 finish

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include "data.h"
+#include "debug.h"
 #include "header.h"
 #include "session.h"
 #include "trace-event.h"
@@ -20,14 +21,15 @@
 static bool parse(struct perf_session *session, const void *data, size_t size)
 {
 	FILE *copy = tmpfile();
-	bool parsed;
+	bool parsed = false;
 
-	if (!copy)
-		return false;
-	parsed = writen(fileno(copy), data, size) == (ssize_t)size &&
-		 !lseek(fileno(copy), 0, SEEK_SET) &&
-		 trace_report(fileno(copy), &session->tevent, /*repipe=*/false) >= 0;
-	fclose(copy);
+	if (!copy || writen(fileno(copy), data, size) != (ssize_t)size ||
+	    lseek(fileno(copy), 0, SEEK_SET))
+		pr_err("Cannot write a temporary copy of the tracing data: %m\n");
+	else
+		parsed = trace_report(fileno(copy), &session->tevent, /*repipe=*/false) >= 0;
+	if (copy)
+		fclose(copy);
 	return parsed;
 }
 
@@ -86,9 +88,12 @@ int tracing_data__copy_to_pipe(const struct perf_tool *tool, struct perf_session
 	event.tracing_data.header.size = sizeof(event.tracing_data);
 	event.tracing_data.size = size;
 	if (preadn(perf_data__fd(input), data, section.size, section.offset) !=
-	    (ssize_t)section.size || process(tool, &event, NULL, NULL) ||
-	    perf_data__write(output, data, size) != size)
+	    (ssize_t)section.size || process(tool, &event, NULL, NULL)) {
 		size = -EIO;
+	} else if (perf_data__write(output, data, size) != size) {
+		size = -errno;
+		pr_err("Cannot write the pipe: %m\n");
+	}
 	free(data);
 	return size;
 }
