@@ -17,6 +17,8 @@ disks=("$(losetup -f --show /tmp/ext4):ext4" "$@")
 
 echo 0 >$tracing/tracing_on
 echo 0 >$tracing/options/hash-ptr
+# Or a buffer that wraps puts a comment among the events.
+echo 0 >$tracing/options/annotate
 echo perf >$tracing/trace_clock
 echo 16384 >$tracing/buffer_size_kb
 

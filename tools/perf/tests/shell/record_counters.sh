@@ -6,7 +6,9 @@
 . "$(dirname "$0")/lib/counters.sh"
 
 test_beside_samples() {
-	record -e cpu-clock stat -e marker,page-faults -I 2 -- "${workload[@]}"
+	# With pauses, so that even the fastest machine takes several intervals.
+	record -e cpu-clock stat -e marker,page-faults -I 2 -- \
+		sh -c 'for part in 1 2 3 4; do perf test -w markers 5000; sleep 0.01; done'
 	check "Increases add up" 20000 "$(total marker)"
 	check "Total in the report" 20000 "$(reported marker)"
 	check "Report and script agree" "$(total page-faults)" "$(reported page-faults)"
@@ -74,8 +76,8 @@ test_alias() {
 test_full_ring() {
 	# The workload stops perf, so that the rings overflow.
 	record -m 1 -e cpu-clock stat -e marker -I 1 -- \
-		sh -c "kill -STOP \$PPID; ${workload[*]}; ${workload[*]}; kill -CONT \$PPID"
-	check_match "Exact with a full ring" '^ +marker +40000 .* reads lost' \
+		sh -c "kill -STOP \$PPID; perf test -w noploop 1; ${workload[*]}; kill -CONT \$PPID"
+	check_match "Exact with a full ring" '^ +marker +20000 .* reads lost' \
 		"$(summary marker 2> /dev/null)"
 }
 

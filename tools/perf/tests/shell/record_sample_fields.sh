@@ -52,7 +52,7 @@ test_term() {
 	record -e 'page-faults/sample=tid+time+callchain/' true
 	check_match "A call chain without an IP" '^\s+[0-9a-f]+ ' "$(script)"
 
-	record -e '{marker/sample=raw/,page-faults}' -- "${workload[@]}"
+	record -e '{marker/sample=raw/,page-faults/period=1/}' -- "${workload[@]}"
 	check_match "A group has the columns of any member" ' perf +\[.\] ' \
 		"$(report --group -s dso,sym)"
 
@@ -74,7 +74,7 @@ test_compact() {
 	check "Sizes with" '32 40 96' "$(sizes)"
 
 	record --compact -a -e marker -e raw_syscalls:sys_enter --filter "$prctl" \
-		-e cpu-clock -F 1000 -- taskset -c $(($(nproc) - 1)) perf test -w markers 3
+		-e cpu-clock/freq=1000/ -- taskset -c $(($(nproc) - 1)) perf test -w markers 3
 	plain=$(script -F sw:comm,pid,tid,cpu,period,event -F trace:comm,pid,tid,cpu,period,event)
 	check_match "The period of a clock" ' 1000000 +cpu-clock' "$plain"
 	check "Thread, process, CPU and period are rebuilt" \
