@@ -66,6 +66,23 @@ test_attribution() {
 	check_fails "No markers" 'needs -e marker' report --spans
 }
 
+# perf script parses each marker. The span store takes most by the layout of the one before.
+test_layouts() {
+	local options
+
+	for options in '' -g -d --sample-cpu --sample-identifier '-g -d -W --all-cgroups' \
+		       '-e cpu-clock:u' '-e cpu-clock:u -g -d' '-e cpu-clock:u --sample-identifier' \
+		       '-e cpu-clock:u --user-regs' --compact; do
+		# shellcheck disable=SC2086
+		record -e marker $options -- "${scene[@]}" overlap 0
+		check "Spans are those of the markers ($options)" \
+			"$(script --ns -G -F time,event,marker --span right | tr -d .: |
+			   awk '/\[begin\]/ { sum -= $1 } /\[end\]/ { sum += $1 }
+				END { printf "right,20,%.0f", sum }')" \
+			"$(report --spans -t , | grep ^right, | cut -d, -f1-3)"
+	done
+}
+
 odd='=a,"b"\n\x1b[2J%n\xff'
 kinds=$(printf '%s\n' text 'int = -9007199254740993' 'real = 0.25' 'nan = nan' \
 	'[clock] device = 42' "[begin] $odd" '[end]' '[begin] x...' '[end]' \
@@ -221,6 +238,7 @@ test_trace_event() {
 
 require_recording "${events[@]}"
 test_attribution
+test_layouts
 test_kinds
 test_flaws
 test_buffers

@@ -69,8 +69,6 @@ int span_rings__add_marker(struct span_rings *rings, struct evsel *evsel,
 	if (fields->present & PERF_SAMPLE_ID && fields->id != rings->id &&
 	    enter_ring(rings, evsel, fields->id))
 		return -ENOMEM;
-	if (rings->ring)
-		rings->ring->last_time = max(rings->ring->last_time, (u64)fields->time);
 
 	/* Where the time turns, the next ring begins. Such a ring has its oldest record last. */
 	if (evsel->core.attr.write_backward) {
@@ -79,8 +77,7 @@ int span_rings__add_marker(struct span_rings *rings, struct evsel *evsel,
 	} else if (fields->time < rings->last_time && rings->round.markers) {
 		end_ring(rings);
 	}
-	rings->last_time = fields->time;
-	rings->round.markers++;
+	span_rings__count_marker(rings, fields->time);
 	return 0;
 }
 

@@ -68,16 +68,21 @@ bool span_rings__lost_tail(const struct span_rings *rings, u64 *since);
 u64 span_rings__lost_markers(const struct span_rings *rings);
 void span_rings__exit(struct span_rings *rings);
 
+static inline void span_rings__count_marker(struct span_rings *rings, u64 time)
+{
+	if (rings->ring && rings->ring->last_time < time)
+		rings->ring->last_time = time;
+	rings->last_time = time;
+	rings->round.markers++;
+}
+
 /* As span_rings__add_marker(), if the marker only continues the current ring. */
 static inline bool span_rings__go_on(struct span_rings *rings, u64 id, u64 time)
 {
 	if (id != rings->id || time < rings->last_time)
 		return false;
 
-	if (rings->ring && rings->ring->last_time < time)
-		rings->ring->last_time = time;
-	rings->last_time = time;
-	rings->round.markers++;
+	span_rings__count_marker(rings, time);
 	return true;
 }
 

@@ -231,7 +231,7 @@ static int scan_next_marker(struct record_tap *tap, struct evsel *evsel,
 	};
 	struct marker marker;
 
-	if (feed < 0 || scan->counting || scan->pairs || evsel->core.attr.write_backward ||
+	if (feed < 0 || scan->counting || evsel->core.attr.write_backward ||
 	    !span_rings__go_on(&scan->rings, next->id, next->time))
 		return PASS_ON;
 
@@ -435,7 +435,7 @@ int span_scan__run(struct span_scan *scan, const char *path, bool force, bool ne
 
 	*scan = (struct span_scan) {
 		.tap = {
-			.record = scan_record, .next_marker = scan_next_marker,
+			.record = scan_record, .next_marker = from->nr ? NULL : scan_next_marker,
 			.chunk = scan_chunk, .round = scan_round, .end = scan_end,
 		},
 		.store = span_store__new(),
