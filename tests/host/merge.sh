@@ -37,7 +37,7 @@ samples()
 	for file in "${@:2}"; do
 		"${reader:-$perf}" --buildid-dir "$share/cache${cache:-1}" \
 			script -f --ns -i "$file" ${1:+-F "$1"} 2>/dev/null
-	done | awk '{ $1 = $1 } NF' | sort
+	done | awk '{ sub(/ \[overlap [0-9]+\]/, ""); $1 = $1 } NF' | sort
 }
 
 # usage: event_times EVENT; in out.data, in nanoseconds

@@ -4,6 +4,8 @@
 
 # shellcheck source=tools/perf/tests/shell/lib/check.sh
 . "$(dirname "$0")/lib/check.sh"
+# shellcheck source=tools/perf/tests/shell/lib/requests.sh
+. "$(dirname "$0")/lib/requests.sh"
 
 cd "$dir" || exit 1
 markers=(perf test -w markers)
@@ -24,7 +26,7 @@ samples() {
 
 	for file; do
 		perf script --ns -i "$file"
-	done | awk '{ $1 = $1 } NF' | sort
+	done | awk '{ sub(/ \[overlap [0-9]+\]/, ""); $1 = $1 } NF' | sort
 }
 
 # check_sum WHAT INPUT...: the output has the samples of the inputs, and no others.
@@ -69,6 +71,10 @@ test_recordings() {
 	check "Samples of the largest size" 4 "$(merge stack ./stack; script -G | grep -c message)"
 }
 
+event_names() {
+	perf evlist -i "$data" | sed 's/:u//' | paste -sd '|'
+}
+
 test_doubles() {
 	local faults=(-e page-faults -c 9 --) order
 
@@ -79,15 +85,39 @@ test_doubles() {
 	for order in 'early outer inner' 'inner early outer'; do
 		# shellcheck disable=SC2086
 		merge $order
-		check "Not two that have a thread at once ($order)" 2 \
-			"$(perf evlist -i "$data" | wc -l)"
+		check "Not two that have a thread at once ($order)" \
+			'page-faults|page-faults [overlap 1]' "$(event_names)"
 	done
+	perf inject -i inner -o - > piped
+	merge outer inner piped
+	check "Nor three" 'page-faults|page-faults [overlap 1]|page-faults [overlap 2]' \
+		"$(event_names)"
 
 	take left "${faults[@]}" sleep 2 &
 	take right "${faults[@]}" sleep 2
 	wait
 	merge left right
 	check "But two programs at once do" 1 "$(perf evlist -i "$data" | wc -l)"
+}
+
+# folded FILE OPTION...: the sum of its exported profile
+folded() {
+	perf data convert -f -i "$1" --to-folded stacks "${@:2}" 2> /dev/null
+	awk '{ sum += $NF } END { printf "%.0f", sum }' stacks
+}
+
+test_overlap() {
+	local total
+
+	take outer -e cpu-clock:u -F 700 -- perf record "${quick[@]}" -o inner \
+		-e cpu-clock:u -F 1000 -e marker -- "${scene[@]}" sleep
+	merge inner outer
+	total=$(report --spans -t , | awk -F, '$1 == "request/compute" { print $3 / 1e6 }')
+	check_wall "--wall has a thread's time once, if two have sampled it at different rates" \
+		"all > 0.99 * $total && all < 1.2 * $total" --span compute
+	check "So has an export" "$(folded inner)" "$(folded "$data")"
+	check "Which can take the other" "$(folded outer)" \
+		"$(folded "$data" --event 'cpu-clock:u [overlap 1]')"
 }
 
 test_tracepoints() {
@@ -234,6 +264,7 @@ test_full_disk() {
 require_recording -e marker
 test_recordings
 test_doubles
+test_overlap
 test_tracepoints
 test_spans_and_counters
 test_switched_output

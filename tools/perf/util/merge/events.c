@@ -4,6 +4,7 @@
  * is the one form in which any number of layouts can share a file.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <perf/evsel.h>
@@ -11,7 +12,9 @@
 #include "util/counters/read.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/marker/marker.h"
 #include "util/merge/merge.h"
+#include "util/span/wall.h"
 
 /* The ID would only repeat the IDENTIFIER. */
 u64 merge__sample_type(const struct perf_event_attr *attr)
@@ -177,15 +180,46 @@ static bool would_double(struct merge *merge, struct merge_input *input, const s
 	return false;
 }
 
+/* Spans that are there twice count once, and counters are never added up. */
+static bool makes_profile(struct evsel *evsel)
+{
+	return evsel->core.attr.sample_period && !evsel__is_counter(evsel) &&
+	       !evsel__is_dummy_event(evsel) && !evsel__samples_markers(evsel);
+}
+
+static bool name_would_double(struct merge *merge, struct merge_input *input, const char *name)
+{
+	struct evsel *to;
+
+	evlist__for_each_entry(merge->output.evlist, to) {
+		if (!strcmp(to->name, name) && would_double(merge, input, to))
+			return true;
+	}
+	return false;
+}
+
+/* Readers add up the events of one name, however they were sampled. Free the result. */
+static char *choose_name(struct merge *merge, struct merge_input *input, struct evsel *from)
+{
+	char *name = strdup(evsel__name(from));
+
+	for (int n = 1; name && makes_profile(from) && name_would_double(merge, input, name); n++) {
+		free(name);
+		if (asprintf(&name, "%s" OVERLAP_LABEL "%d]", evsel__name(from), n) < 0)
+			return NULL;
+	}
+	return name;
+}
+
 /* The same event from an earlier input. Two runs of one command then make one profile. */
 static struct evsel *find_twin(struct merge *merge, struct merge_input *input, struct evsel *from,
-			       const struct perf_event_attr *attr)
+			       const struct perf_event_attr *attr, const char *name)
 {
 	struct evsel *to;
 
 	evlist__for_each_entry(merge->output.evlist, to) {
 		if (to->priv != input && !memcmp(&to->core.attr, attr, sizeof(*attr)) &&
-		    !strcmp(to->name, evsel__name(from)) && may_combine(to) && may_combine(from) &&
+		    !strcmp(to->name, name) && may_combine(to) && may_combine(from) &&
 		    !would_double(merge, input, to))
 			return to;
 	}
@@ -198,6 +232,10 @@ static int copy_event(struct merge *merge, struct merge_input *input, struct evs
 	struct evsel *clock = evlist__first(merge_input__evlist(merge->reference));
 	struct evsel *leader = evsel__leader(from), *to, *twin;
 	struct perf_event_attr attr = from->core.attr;
+	char *name = choose_name(merge, input, from);
+
+	if (!name)
+		return -ENOMEM;
 
 	attr.size = sizeof(attr);
 	attr.sample_type = merge__sample_type(&attr);
@@ -207,8 +245,10 @@ static int copy_event(struct merge *merge, struct merge_input *input, struct evs
 	attr.tagged = merge->tagged;
 	attr.record_tag = merge->tagged ? PERF_RECORD_TAG_IDENTIFIER : 0;
 
-	twin = find_twin(merge, input, from, &attr);
+	twin = find_twin(merge, input, from, &attr, name);
 	to = twin ?: evsel__new(&attr);
+	if (twin || !to)
+		free(name);
 	if (!to)
 		return -ENOMEM;
 
@@ -218,13 +258,13 @@ static int copy_event(struct merge *merge, struct merge_input *input, struct evs
 		return 0;
 
 	evlist__add(merge->output.evlist, to);
-	to->name = strdup(evsel__name(from));
+	to->name = name;
 	to->group_name = from->group_name ? strdup(from->group_name) : NULL;
 	if (leader != from && leader->priv) {
 		evsel__set_leader(to, leader->priv);
 		evsel__leader(to)->core.nr_members = (evsel__leader(to)->core.nr_members ?: 1) + 1;
 	}
-	return to->name ? 0 : -ENOMEM;
+	return 0;
 }
 
 /* Tools take the first event for a sampled one, so the counters go last. */
@@ -293,6 +333,10 @@ int merge__write_events(struct merge *merge)
 		strbuf__for_each_record(&input->updates, event) {
 			struct perf_record_event_update *update = &event->event_update;
 			struct evsel *evsel = evlist__id2evsel(evlist, update->id);
+
+			if (evsel && update->type == PERF_EVENT_UPDATE__NAME &&
+			    evsel__overlaps(evsel->priv))
+				continue;
 
 			update->id = evsel ? evsel->core.id[0] + input->id_shift : 0;
 			err = err ?: merge__write(&merge->tool, event, NULL, NULL);

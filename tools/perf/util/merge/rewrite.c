@@ -5,6 +5,7 @@
 #include <internal/pids.h>
 #include <internal/record.h>
 #include <perf/evsel.h>
+#include <perf/marker/wire.h>
 
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -226,7 +227,8 @@ int merge__rewrite(struct merge *merge, struct merge_input *input, union perf_ev
 	}
 
 	if (event->header.type == PERF_RECORD_SAMPLE) {
-		merge->nr_samples++;
+		/* A batch here is empty, and only tells of a buffer that was not flushed. */
+		merge->nr_samples += !fields.marker || fields.marker_type != PERF_MARKER_TYPE_BATCH;
 		if (fields.present & PERF_SAMPLE_TIME) {
 			evlist = merge->output.evlist;
 			evlist->first_sample_time = evlist->first_sample_time ?: time;

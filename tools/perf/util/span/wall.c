@@ -74,13 +74,19 @@ struct delivery {
 	event_sample		add;
 };
 
+bool evsel__overlaps(const struct evsel *evsel)
+{
+	return evsel->name && strstr(evsel->name, OVERLAP_LABEL);
+}
+
+/* The samples of all such events are added up. */
 bool evsel__counts_cycles(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	const char *name = evsel->name ?: "";
 
 	if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
-	    attr->counter_read)
+	    attr->counter_read || evsel__overlaps(evsel))
 		return false;
 	return evsel__match(evsel, HARDWARE, HW_CPU_CYCLES) || strstarts(name, "cycles") ||
 	       strstr(name, "/cycles");
