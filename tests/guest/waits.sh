@@ -62,6 +62,14 @@ for event in marker marker/shm/; do
 done
 rm "$disk"
 
+# The kernel names the woken thread by another number than perf knows it by.
+under=(unshare --pid --fork --mount-proc)
+record --waits -e marker -- "${scene[@]}" mutex
+check_match 'in a PID namespace, the holder is named too' '^holder/[0-9] <update>$' \
+	"$(slowest 1 woken_by --span query)"
+record --waits -e marker -- "${scene[@]}" sleep
+check 'and a timer ends a sleep' '[interrupt]|[interrupt]' "$(slowest 2 woken_by --span nap)"
+
 chmod 777 .
 under=(setpriv --reuid nobody)
 paranoid=$(</proc/sys/kernel/perf_event_paranoid)

@@ -418,7 +418,7 @@ static int read_recording(struct span_scan *scan, bool need_markers)
 
 	err = add_losses(scan, session) ?: add_unflushed(scan, session->stages->unpacker) ?:
 	      (scan->pairs ? span_pairs__finish(scan->pairs, session) : 0) ?:
-	      span_store__finish(scan->store);
+	      span_wakeups__finish(&scan->wakeups, scan->store) ?: span_store__finish(scan->store);
 	if (err || !scan->counting)
 		return err;
 	return span_counts__finish(&scan->counters->counts) ?:
@@ -441,6 +441,7 @@ int span_scan__run(struct span_scan *scan, const char *path, bool force, bool ne
 		.store = span_store__new(),
 		.counters = counters,
 	};
+	span_wakeups__init(&scan->wakeups);
 	replay__init(&scan->replay);
 	tool->tap = &scan->tap;
 	tool->no_warn = true;
@@ -484,5 +485,6 @@ void span_scan__close(struct span_scan *scan)
 {
 	replay__close(&scan->replay);
 	span_rings__exit(&scan->rings);
+	span_wakeups__exit(&scan->wakeups);
 	zfree(&scan->feeds);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include "util/datafile/clock.h"
+#include "util/hashmap.h"
 #include "util/stream/replay.h"
 #include "util/stream/tap.h"
 #include "from.h"
@@ -12,6 +13,22 @@
 struct perf_env;
 struct span_counters;
 struct span_store;
+
+/**
+ * struct span_wakeups - Those of a recording, until it is known whom they woke.
+ * @all: The array. A tracepoint names the woken thread by its number on the machine.
+ * @nr: Its length.
+ * @alloc: Its capacity.
+ * @tids: From such numbers to those of the samples, which are in perf's PID namespace.
+ * @namespaced: The two can differ.
+ */
+struct span_wakeups {
+	struct span_wakeup	*all;
+	size_t			nr;
+	size_t			alloc;
+	struct hashmap		tids;
+	bool			namespaced;
+};
 
 /**
  * struct span_scan - One pass over a recording that fills a store.
@@ -26,6 +43,7 @@ struct span_store;
  * @cycles: The sum of the periods of the samples that count them.
  * @start: When the recording began, or zeroes.
  * @rings: When each has lost records.
+ * @wakeups: For --waits.
  * @pairs: For --span-from, or NULL.
  */
 struct span_scan {
@@ -40,6 +58,7 @@ struct span_scan {
 	u64			cycles;
 	struct counting_start	start;
 	struct span_rings	rings;
+	struct span_wakeups	wakeups;
 	struct span_pairs	*pairs;
 };
 
@@ -49,6 +68,9 @@ void span_scan__close(struct span_scan *scan);
 bool evsel__sees_all_cpus(struct evsel *evsel, const struct perf_env *env);
 
 /* scan-waits.c */
+void span_wakeups__init(struct span_wakeups *wakeups);
+int span_wakeups__finish(struct span_wakeups *wakeups, struct span_store *store);
+void span_wakeups__exit(struct span_wakeups *wakeups);
 int span_scan__add_switch(struct span_scan *scan, const struct perf_record_fields *fields);
 int span_scan__add_tracepoint(struct span_scan *scan, struct evsel *evsel,
 			      const struct perf_record_fields *fields);
