@@ -10,6 +10,7 @@
 #include <perf/evsel.h>
 
 #include "util/counters/read.h"
+#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/marker/marker.h"
@@ -201,13 +202,18 @@ static bool name_would_double(struct merge *merge, struct merge_input *input, co
 /* Readers add up the events of one name, however they were sampled. Free the result. */
 static char *choose_name(struct merge *merge, struct merge_input *input, struct evsel *from)
 {
-	char *name = strdup(evsel__name(from));
+	const char *own = evsel__name(from);
+	int len = (strstr(own, OVERLAP_LABEL) ?: strchr(own, '\0')) - own;
+	char *name = strdup(own);
 
 	for (int n = 1; name && makes_profile(from) && name_would_double(merge, input, name); n++) {
 		free(name);
-		if (asprintf(&name, "%s" OVERLAP_LABEL "%d]", evsel__name(from), n) < 0)
+		if (asprintf(&name, "%.*s" OVERLAP_LABEL "%d]", len, own, n) < 0)
 			return NULL;
 	}
+	if (name && strcmp(name, own))
+		pr_warning("%s overlaps an earlier input, so its %s is now '%s'.\n", input->name,
+			   own, name);
 	return name;
 }
 
