@@ -48,6 +48,10 @@ static bool no_exclude;
 module_param(no_exclude, bool, 0444);
 MODULE_PARM_DESC(no_exclude, "The core PMUs refuse the exclude bits too");
 
+static bool scoped;
+module_param(scoped, bool, 0444);
+MODULE_PARM_DESC(scoped, "Have free_test, with a scope: the core moves its CPU-wide events");
+
 static bool stepped;
 module_param(stepped, bool, 0444);
 MODULE_PARM_DESC(stepped, "Count steps instead of microseconds");
@@ -324,6 +328,8 @@ static int add_instance(enum test_kind kind, int index)
 	case TEST_FREE_RUNNING:
 		strscpy(test->name, "free_test");
 		test->pmu.task_ctx_nr = perf_sw_context;
+		if (scoped)
+			test->pmu.scope = PERF_PMU_SCOPE_SYS_WIDE;
 		break;
 	}
 
@@ -350,7 +356,7 @@ static void remove_instances(void)
 
 static int add_instances(void)
 {
-	int ret = cores ? add_instance(TEST_FREE_RUNNING, 0) : 0;
+	int ret = cores || scoped ? add_instance(TEST_FREE_RUNNING, 0) : 0;
 
 	for (int i = 0; !ret && i < cores; i++)
 		ret = add_instance(TEST_CORE, i);

@@ -29,7 +29,8 @@ UNFIT_UPSTREAM_TESTS = {
 # The selftests that need the test PMU, with its parameters.
 LOAD_TEST_PMU = {
     name: f'insmod "$PERF_TEST_MODULES/test_perf_pmu.ko" {parameters}; '
-    for name, parameters in (("counter_read", ""), ("record_tag", "cores=1"))}
+    for name, parameters in (("counter_read", "scoped=1"),
+                             ("record_tag", "cores=1"))}
 
 
 @dataclass

@@ -117,6 +117,8 @@ static enum hrtimer_restart read_and_forward(struct perf_event *leader)
 		return HRTIMER_NORESTART;
 
 	begin = ktime_get();
+	/* A task-clock that has been throttled counts on from that time. */
+	perf_event_update_ctx_time(leader);
 	if (perf_event_read_active(leader, leader->attr.read_format & PERF_FORMAT_GROUP))
 		perf_output_count_lost(leader, 1);
 	else

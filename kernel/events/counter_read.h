@@ -49,7 +49,8 @@ static inline void perf_counter_read_free(struct perf_event *event)
 /* perf_pmu_migrate_context() can move such an event to another CPU. */
 static inline bool is_uncore_event(const struct perf_event *event)
 {
-	return event->pmu->task_ctx_nr == perf_invalid_context;
+	return event->pmu->task_ctx_nr == perf_invalid_context ||
+	       (event->pmu->scope != PERF_PMU_SCOPE_NONE && !event->hw.target);
 }
 
 /* A trace unit with an AUX area can be uncore in all but its context. */

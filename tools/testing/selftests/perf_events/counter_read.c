@@ -16,6 +16,7 @@
 #define EARLY		PERF_RECORD_MISC_COUNTER_EARLY
 #define MANY		1200
 #define UNCORE		"/sys/bus/event_source/devices/uncore_test_0/"
+#define FREE_RUNNING	"/sys/bus/event_source/devices/free_test/"
 #define REPLUG		"/sys/module/test_perf_pmu/parameters/replug"
 #define TIMES		(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -516,6 +517,35 @@ TEST_F(counter, throttled_group_is_still_read)
 	EXPECT_GT(last, 0);
 }
 
+/* Where a whole group is throttled, its task-clock restarts from the context's time. */
+TEST_F(counter, throttled_sibling_adds_no_task_time)
+{
+	struct perf_event_attr sampler = software_attr(PERF_COUNT_SW_CPU_CLOCK);
+	struct values values;
+	int fd;
+
+	if (write_number(SAMPLE_RATE, 1))
+		SKIP(return, "needs root to lower perf_event_max_sample_rate");
+
+	self->attr.config = PERF_COUNT_SW_TASK_CLOCK;
+	self->attr.sample_period = 0;
+	self->attr.read_interval = MSEC;
+	self->attr.disabled = 1;
+	fd = start(self, 0, -1);
+	ASSERT_GE(fd, 0);
+	sampler.exclude_kernel = 0;
+	sampler.sample_period = MSEC / 10;
+	ASSERT_GE(event_open(&sampler, 0, -1, fd), 0);
+
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	spin(300 * MSEC);
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+
+	values = read_values(fd);
+	EXPECT_GT(values.count, 0);
+	EXPECT_LE(values.count, values.running + values.running / 4);
+}
+
 TEST_F(counter, full_ring_loses_reads_but_no_counts)
 {
 	struct record *record;
@@ -725,6 +755,28 @@ TEST_F(counter, uncore_keeps_its_ring_to_itself)
 	uncore.read_interval = 0;
 	EXPECT_GE(event_open(&uncore, -1, cpu, fd), 0);
 	EXPECT_EQ(ERRNO_OF(event_open(&uncore, -1, cpu, other)), EINVAL);
+}
+
+/* Such a PMU can follow tasks, and yet the core moves its CPU-wide events. */
+TEST_F(counter, pmu_with_a_scope_keeps_its_ring_to_itself)
+{
+	struct perf_event_attr scoped = self->attr;
+	int other, fd;
+
+	if (read_number(FREE_RUNNING "cpumask") < 0 || geteuid())
+		SKIP(return, "needs root to load test_perf_pmu with scoped=1");
+
+	other = start(self, 0, 0);
+	ASSERT_GE(other, 0);
+	scoped.type = read_number(FREE_RUNNING "type");
+	scoped.config = 1;
+	scoped.exclude_kernel = 0;
+	fd = event_open(&scoped, -1, 0, -1);
+	ASSERT_GE(fd, 0);
+	EXPECT_EQ(ERRNO_OF(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, other)), EINVAL);
+
+	fd = event_open(&scoped, 0, 0, -1);
+	EXPECT_EQ(ERRNO_OF(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, other)), 0);
 }
 
 TEST_F(counter, pmu_goes_away)
