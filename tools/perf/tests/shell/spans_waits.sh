@@ -70,6 +70,16 @@ test_hog() {
 	check_wall "--wall shows it" 'runnable > 99 && !blocked && !burn_outside' --span crowded
 }
 
+# With no clock, all running time is unsampled. The first process has 40 ms, the other 100.
+test_unsampled() {
+	record -e "$event" -- sh -c "${scene[*]} steady 0; ${scene[*]} sleep"
+	check_values "Each process has its own unsampled time" \
+		'n == 2 && ms1 > 39 && ms2 > 99' \
+		"$(report -q --wall --no-children -F period,pid,sym --sort pid,sym --span request |
+		   awk '/unsampled/ { print $2 + 0, $1 / 1e6 }' | sort -n |
+		   awk '{ printf "ms%d = %f; n = %d; ", NR, $2, NR }')"
+}
+
 test_pause() {
 	rm -f "$dir"/{ctl,ack}
 	mkfifo "$dir"/{ctl,ack}
@@ -98,6 +108,7 @@ for event in "${transports[@]}"; do
 	test_sleep
 	test_mutex
 	test_hog
+	test_unsampled
 	test_pause
 	test_without
 done

@@ -40,7 +40,6 @@
  * @progress: Of the spans.
  * @own: The event of the sample that wall.c is looking at, or NULL.
  * @own_ns: What it has made of that sample.
- * @last_row: That of the last sum over a row; 0 while samples are being read.
  * @untimed: The samples that a timeline has no place for.
  * @others: Those of events that the format has no room for.
  * @other: One of those events.
@@ -53,7 +52,6 @@ struct walker {
 	struct ui_progress	progress;
 	struct evsel		*own;
 	u64			own_ns;
-	u32			last_row;
 	u64			untimed, others;
 	struct evsel		*other;
 	int			err;
@@ -112,7 +110,7 @@ static int choose_event(struct export_walk *walk)
 	if (best || !walk->event_name)
 		return 0;
 
-	pr_err("The recording has no event '%s' to make a profile of; see perf evlist.\n",
+	pr_err("The recording has no event '%s' whose samples make a profile; see perf evlist.\n",
 	       walk->event_name);
 	return -EINVAL;
 }
@@ -185,17 +183,6 @@ static int deliver(struct export_walk *walk, struct export_sample *out, struct m
 	return err ?: ferror(walk->fp) ? -EIO : 0;
 }
 
-/* The sums come in the order of their rows. */
-static u32 row_of_sum(struct walker *w, const char *path)
-{
-	struct span_store *store = w->walk.view->store;
-
-	while (w->last_row + 1 < span_store__nr_rows(store) &&
-	       span_store__path(store, w->last_row) != path)
-		w->last_row++;
-	return w->last_row;
-}
-
 /* wall.c calls this for each sample that perf report --wall would have. */
 static int add_wall(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 		    struct perf_sample *sample, struct evsel *target __maybe_unused,
@@ -213,9 +200,8 @@ static int add_wall(const struct perf_tool *tool, union perf_event *event __mayb
 		return 0;
 	}
 
-	if (w->last_row) {
-		out.row = row_of_sum(w, sample->span);
-	} else {
+	out.row = span_wall__summed_row(view);
+	if (!out.row) {
 		wait = span_store__next_wait(view->store, sample->tid, sample->time);
 		out.wait_from = !wait ? sample->time :
 				state == SPAN_STATE__WOKEN ? wait->woken : wait->from;
@@ -416,7 +402,6 @@ static int walk_recording(struct walker *w)
 	if (!err && !walk->event)
 		err = choose_event(walk);
 
-	w->last_row = 1;
 	if (!err && walk->view->wall)
 		err = span_wall__finish(walk->view, &walk->replay.tool, &session->machines.host,
 					session->evlist, /*has_all_samples=*/true, add_wall);

@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Saying above a profile of spans how much of their time it cannot show. */
-#include <errno.h>
-#include <stdlib.h>
 #include <linux/kernel.h>
 
 #include "view.h"
 #include "waits.h"
 #include "wall.h"
 
+static int add_own(const struct span *first __maybe_unused, const struct span_states *own,
+		   void *arg)
+{
+	double *ns = arg;
+
+	for (int state = 0; state <= SPAN_STATE__IDLE; state++)
+		ns[state] += own->ns[state];
+	return 0;
+}
+
 /* Sets @view->note, unless the profile has no spans or is of elapsed time. */
 int span_view__make_note(struct span_view *view)
 {
-	u32 nr_rows = span_store__nr_rows(view->store);
-	struct span_states *own;
 	double ns[SPAN_STATE__IDLE + 1] = {}, all = 0;
 	char idle[32] = "", shares[64];
+	int err;
 
 	if (!span_store__has_switches(view->store)) {
 		scnprintf(view->note, sizeof(view->note),
@@ -22,20 +29,11 @@ int span_view__make_note(struct span_view *view)
 		return 0;
 	}
 
-	own = calloc(nr_rows, sizeof(*own));
-	if (!own)
-		return -ENOMEM;
-
-	span_store__own_states(view->store, view->selection.counted, own);
-	for (u32 row = 1; row < nr_rows; row++) {
-		for (int state = 0; state <= SPAN_STATE__IDLE; state++) {
-			ns[state] += own[row].ns[state];
-			all += own[row].ns[state];
-		}
-	}
-	free(own);
-	if (!all)
-		return 0;
+	err = span_store__for_each_own(view->store, view->selection.counted, add_own, ns);
+	for (int state = 0; state <= SPAN_STATE__IDLE; state++)
+		all += ns[state];
+	if (err || !all)
+		return err;
 
 	if (ns[SPAN_STATE__IDLE])
 		scnprintf(idle, sizeof(idle), ", %.0f%% idle", 100 * ns[SPAN_STATE__IDLE] / all);

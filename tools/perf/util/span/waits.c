@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <linux/bitops.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/text/escape.h"
@@ -294,25 +295,53 @@ static void share_own(const struct span_store *store, struct span_lane *lane, u3
 	}
 }
 
-/*
- * For each row, the time in which a span of it @among those of the bitmap was a thread's
- * innermost, or idle. That is what the row's samples stand for. This needs the index.
- */
-void span_store__own_states(const struct span_store *store, const unsigned long *among,
-			    struct span_states *by_row)
+/* Gives @fn each row of @lane that has time in @by_row, and clears that. */
+static int hand_over(const struct span_store *store, struct span_lane *lane,
+		     const unsigned long *among, struct span_states *by_row, span_own_fn fn,
+		     void *arg)
 {
+	int err = 0;
+
+	for (u32 slot = 0; !err && slot < lane->nr; slot++) {
+		struct span_states *own = &by_row[lane->slots[slot].row];
+		struct span first;
+
+		if (!memchr_inv(own->ns, 0, sizeof(own->ns)) || !is_among(store, lane, slot, among))
+			continue;
+
+		/* A span can outlast a visit that had no end. */
+		for (int state = 0; state < SPAN_STATE__NR; state++)
+			own->ns[state] = max_t(s64, own->ns[state], 0);
+
+		span_lane__get(store, lane, slot, &first);
+		err = first.row ? fn(&first, own, arg) : 0;
+		*own = (struct span_states) {};
+	}
+	return err;
+}
+
+/*
+ * For each row and thread, the time in which a span of that row, @among those of the bitmap,
+ * was the thread's innermost, or idle. That is what their samples stand for. @fn also gets the
+ * first such span, and can be called more than once for a pair. This needs the index.
+ */
+int span_store__for_each_own(const struct span_store *store, const unsigned long *among,
+			     span_own_fn fn, void *arg)
+{
+	struct span_states *by_row = calloc(store->nr_nodes, sizeof(*by_row));
+	int err = by_row ? 0 : -ENOMEM;
 	struct span_lane *lane;
 
 	span_store__for_each_lane(store, i, lane) {
-		for (u32 slot = 0; knows_waits(store, lane) && slot < lane->nr; slot++)
-			share_own(store, lane, slot, among, by_row);
-	}
+		if (err || !knows_waits(store, lane))
+			continue;
 
-	/* A span can outlast a visit that had no end. */
-	for (size_t row = 0; row < store->nr_nodes; row++) {
-		for (int state = 0; state < SPAN_STATE__NR; state++)
-			by_row[row].ns[state] = max_t(s64, by_row[row].ns[state], 0);
+		for (u32 slot = 0; slot < lane->nr; slot++)
+			share_own(store, lane, slot, among, by_row);
+		err = hand_over(store, lane, among, by_row, fn, arg);
 	}
+	free(by_row);
+	return err;
 }
 
 /* For how long the threads ran between the first and the last sample of each. */

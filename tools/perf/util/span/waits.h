@@ -56,6 +56,8 @@ struct span_states {
 	u64			longest_ns;
 };
 
+typedef int (*span_own_fn)(const struct span *first, const struct span_states *own, void *arg);
+
 bool span_store__has_switches(const struct span_store *store);
 bool span_store__has_wakeups(const struct span_store *store);
 u32 span_store__states_shown(const struct span_store *store);
@@ -63,8 +65,8 @@ struct span_wait *span_store__next_wait(struct span_store *store, u32 tid, u64 t
 void span_wait__share(const struct span_wait *wait, u64 from, u64 to, struct span_states *states);
 bool span_store__states(const struct span_store *store, const struct span *span,
 			struct span_states *states);
-void span_store__own_states(const struct span_store *store, const unsigned long *among,
-			    struct span_states *by_row);
+int span_store__for_each_own(const struct span_store *store, const unsigned long *among,
+			     span_own_fn fn, void *arg);
 u64 span_store__sampled_time(const struct span_store *store);
 
 /* These need the index. */

@@ -8,6 +8,7 @@
  */
 #include <elf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -28,6 +29,7 @@
 #include "util/strlist.h"
 #include "util/symbol.h"
 #include "scan.h"
+#include "unsampled.h"
 #include "view.h"
 #include "waits.h"
 #include "wall.h"
@@ -47,22 +49,26 @@ static const char * const symbol_names[SPAN_STATE__NR] = {
  * @stacks: That of the one with the stacks of waits, or -1.
  * @clock: That of the one whose samples are of nanoseconds, or -1.
  * @ns_per_cycle: For want of that; otherwise 0.
- * @sampled: By row: the nanoseconds that its samples stand for.
+ * @unsampled: Is told of each sample in a span.
+ * @overlapping: The number of samples whose time another event has.
  * @map: Has the @symbols.
  * @symbols: By state.
  * @current: That of the sample which is being added, if it is made up.
+ * @summed_row: Its row, if it has no moment of its own.
  * @wakers: The set of their texts, which entries point to.
  */
 struct span_wall {
-	int		target;
-	int		stacks;
-	int		clock;
-	double		ns_per_cycle;
-	u64		*sampled;
-	struct map	*map;
-	struct symbol	*symbols[SPAN_STATE__NR];
-	struct symbol	*current;
-	struct hashmap	wakers;
+	int			target;
+	int			stacks;
+	int			clock;
+	double			ns_per_cycle;
+	struct span_unsampled	unsampled;
+	u64			overlapping;
+	struct map		*map;
+	struct symbol		*symbols[SPAN_STATE__NR];
+	struct symbol		*current;
+	u32			summed_row;
+	struct hashmap		wakers;
 };
 
 /* What it takes to hand a sample to the report. */
@@ -159,8 +165,7 @@ int span_wall__new(struct span_view *view, const struct span_scan *scan)
 	wall->target = wall->stacks >= 0 ? wall->stacks : wall->clock >= 0 ? wall->clock :
 									      max(cycles, 0);
 	hashmap__init(&wall->wakers, string_key__hash, string_key__equal, NULL);
-	wall->sampled = calloc(span_store__nr_rows(view->store), sizeof(*wall->sampled));
-	return wall->sampled ? 0 : -ENOMEM;
+	return span_unsampled__init(&wall->unsampled, view->store);
 }
 
 static struct evsel *find_target(const struct delivery *d)
@@ -308,17 +313,21 @@ int span_wall__process_sample(struct span_view *view, const struct perf_tool *to
 		return wait && !wait->shown ? add_wait(&d, &copy, evsel, wait) : 0;
 	}
 
-	if (wall->ns_per_cycle && evsel__counts_cycles(evsel))
+	if (wall->ns_per_cycle && evsel__counts_cycles(evsel)) {
 		copy.period *= wall->ns_per_cycle;
-	else if (!is_the_clock(wall, evsel))
+	} else if (!is_the_clock(wall, evsel)) {
+		wall->overlapping += evsel__overlaps(evsel);
 		return 0;
+	}
 
 	found = span_store__find(view->store, sample->tid, sample->time, &span);
 	if (!span_view__keeps(view, found ? &span : NULL))
 		return 0;
 
-	if (found && span__is_among(&span, view->selection.counted))
-		wall->sampled[span.row] += copy.period;
+	if (found && span__is_among(&span, view->selection.counted) &&
+	    span_unsampled__add_sample(&wall->unsampled, span.row, sample->tid, copy.period))
+		return -ENOMEM;
+
 	copy.span = found ? span_store__path(view->store, span.row) : NULL;
 	return deliver(&d, &copy, evsel);
 }
@@ -342,58 +351,32 @@ int span_wall__process_switch(struct span_view *view, const struct perf_tool *to
 	return add_wait(&d, &copy, NULL, wait);
 }
 
-struct typical {
-	const unsigned long	*among;
-	struct span		*by_row;
-};
-
-static int find_longest(const struct span *span, const struct span *parent __maybe_unused,
-			void *arg)
-{
-	const struct typical *typical = arg;
-	struct span *longest = &typical->by_row[span->row];
-
-	if (span__is_among(span, typical->among) &&
-	    span->end - span->start > longest->end - longest->start)
-		*longest = *span;
-	return 0;
-}
-
 /*
- * Adds what has no moment of its own, under the thread of each row's longest span. A clock
- * misses the running time that is in the kernel, without privilege, or in a short thread.
+ * Adds the time that has no moment of its own.
  * @has_all_samples: no option has kept some from being counted.
  */
 int span_wall__finish(struct span_view *view, const struct perf_tool *tool, struct machine *machine,
 		      struct evlist *evlist, bool has_all_samples, event_sample add)
 {
 	const struct delivery d = { view, tool, machine, evlist, add };
-	u32 nr_rows = span_store__nr_rows(view->store);
-	struct typical typical = { view->selection.counted, calloc(nr_rows, sizeof(struct span)) };
-	struct span_states *own = calloc(nr_rows, sizeof(*own));
-	int err = own && typical.by_row ? 0 : -ENOMEM;
+	struct span_wall *wall = view->wall;
+	int err = span_unsampled__finish(&wall->unsampled, view->store, view->selection.counted);
 
-	if (!err) {
-		span_store__own_states(view->store, view->selection.counted, own);
-		span_store__for_each(view->store, find_longest, &typical);
-	}
-
-	for (u32 row = 1; !err && row < nr_rows; row++) {
-		u64 running = has_all_samples ? own[row].ns[SPAN_STATE__RUNNING] : 0;
-		const struct span *span = &typical.by_row[row];
+	for (size_t i = 0; !err && i < wall->unsampled.nr_rests; i++) {
+		const struct span_rest *rest = &wall->unsampled.rests[i];
 		struct perf_sample sample = {
-			.pid = span->pid, .tid = span->tid, .time = span->start, .cpu = -1,
-			.span = span->number ? span_store__path(view->store, row) : NULL,
+			.pid = rest->pid, .tid = rest->tid, .time = rest->time, .cpu = -1,
+			.span = span_store__path(view->store, rest->row),
 		};
 
-		if (span->number)
-			err = add_state(&d, &sample, NULL, SPAN_STATE__IDLE,
-					own[row].ns[SPAN_STATE__IDLE]) ?:
-			      add_state(&d, &sample, NULL, SPAN_STATE__RUNNING,
-					running - min(running, view->wall->sampled[row]));
+		wall->summed_row = rest->row;
+		err = add_state(&d, &sample, NULL, SPAN_STATE__IDLE, rest->idle) ?:
+		      add_state(&d, &sample, NULL, SPAN_STATE__RUNNING,
+				has_all_samples ? rest->unsampled : 0);
 	}
-	free(typical.by_row);
-	free(own);
+	if (wall->overlapping)
+		pr_warning("Left out %" PRIu64 " samples of the merged events that overlap.\n",
+			   wall->overlapping);
 	return err;
 }
 
@@ -423,6 +406,12 @@ int span_wall__made_up_state(const struct span_view *view)
 	return -1;
 }
 
+/* The row whose sum that sample is, or 0 if its time tells its span. */
+u32 span_wall__summed_row(const struct span_view *view)
+{
+	return view->wall->summed_row;
+}
+
 const char *span_state__symbol(int state)
 {
 	return symbol_names[state];
@@ -440,6 +429,6 @@ void span_wall__delete(struct span_wall *wall)
 		free(entry->pvalue);
 	hashmap__clear(&wall->wakers);
 	map__put(wall->map);
-	free(wall->sampled);
+	span_unsampled__exit(&wall->unsampled);
 	free(wall);
 }

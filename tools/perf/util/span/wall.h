@@ -28,6 +28,7 @@ int span_wall__finish(struct span_view *view, const struct perf_tool *tool, stru
 		      struct evlist *evlist, bool has_all_samples, event_sample add);
 void span_wall__locate(const struct span_view *view, struct addr_location *al);
 int span_wall__made_up_state(const struct span_view *view);
+u32 span_wall__summed_row(const struct span_view *view);
 const char *span_state__symbol(int state);
 void span_wall__delete(struct span_wall *wall);
 
