@@ -224,6 +224,8 @@ int span_view__print_table(struct span_view *view, const struct option *options,
 		      span_table__fprintf(&table, separator, stdout);
 	if (err == -ENOMEM)
 		pr_err("There is not enough memory for the table of spans\n");
+	if (!err && span_store__nr_rows(view->store) == 1)
+		pr_warning("The recording has no spans.\n");
 	if (!err)
 		span_counters__fprintf_withheld(&counters, stderr);
 out:
