@@ -17,7 +17,7 @@ import stack
 from common import (BASE, BASE_NAME, KERNEL_OUT, PORTED, REPO, Failure,
                     run_main, step)
 from series import (Patch, encode, files_in, is_tool, load_series,
-                    unlisted_files)
+                    read_text, unlisted_files)
 from topics import MAX_ADDED_LINES, Topic, load_topics
 
 # A patch for a stable kernel names it, and one for mainline does not.
@@ -55,9 +55,7 @@ def commit_patch(work: Path, patch: Patch, series: list[Patch]) -> None:
         (work / path).write_bytes(
             encode(growth.text_before(path, series[place + 1:])))
         shutil.copymode(REPO / path, work / path)
-    # git am leaves out what follows such a line.
-    remarks = ports.remarks(patch.port)
-    commit(work, patch.message + (remarks and f"---\n{remarks}"))
+    commit(work, ports.message(patch.message, patch.port))
 
     added = sum(int(line.split()[0]) for line in git(
         work, "show", "--format=", "--numstat").splitlines())
@@ -66,14 +64,17 @@ def commit_patch(work: Path, patch: Patch, series: list[Patch]) -> None:
                       f"may add {MAX_ADDED_LINES}")
 
 
-def checkpatch_notes(paths: list[str]) -> str:
+def checkpatch_notes(paths: list[str], mails: str) -> str:
     """Why we do not follow checkpatch in these files, where we do not."""
     text = (REPO / "configs/checkpatch.ignore").read_text()
     rows = [line.split("\t") for line in text.splitlines() if "\t" in line]
     notes = [textwrap.fill(f"{kind}: {reason}.", 72, initial_indent=" - ",
                            subsequent_indent="   ")
-             for kind, files, reason in rows
-             if any(re.search(files, path) for path in paths)]
+             for kind, files, reason, *signs in rows
+             if any(re.search(files, path) for path in paths) and
+             all(re.search(sign, mails, re.M) for sign in signs)]
+    if not notes:
+        return ""
     return "\n".join(["checkpatch --strict may report:\n", *notes])
 
 
@@ -98,9 +99,10 @@ def write_topic(work: Path, topic: Topic, into: Path) -> None:
         f"--subject-prefix={PREFIX}", "-o", into, f"-{count}")
     cover = into / "0000-cover-letter.patch"
     paths = git(work, "diff", "--name-only", f"HEAD~{count}").split()
-    body = [topic.blurb, topic.prerequisites,
-            f"Its base is Linux {base.version()}.", checkpatch_notes(paths),
-            mailing_lists(paths)]
+    mails = "".join(map(read_text, into.iterdir()))
+    body = filter(None, [topic.blurb, topic.prerequisites,
+                         f"Its base is Linux {base.version()}.",
+                         checkpatch_notes(paths, mails), mailing_lists(paths)])
     cover.write_text(
         cover.read_text().replace("*** SUBJECT HERE ***", topic.subject)
         .replace("*** BLURB HERE ***", "\n\n".join(body)))

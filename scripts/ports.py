@@ -2,15 +2,20 @@
 """The hunks of a patch that differ on another base, such as 7.3.
 
 They lie in patches/7.3, under the file name of the patch.  Such a port has any
-remarks for the mail, a line "Replaces: FILE DIGEST" for each hunk of the patch
-that this base does without, and the hunks that it takes instead.  The patch's
-other hunks serve both bases.
+remarks for the mail, a line "Omit: FIRST WORDS" for each paragraph of the
+message that is not true on this base, a line "Replaces: FILE DIGEST" for each
+hunk that this base does without, and the hunks that it takes instead.  The
+patch's other hunks serve both bases.
 """
 
 import difflib
 import hashlib
 import re
 from dataclasses import dataclass
+
+from common import Failure
+
+OMIT = re.compile(r"^Omit: (.+)\n", re.M)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,18 @@ def join(hunks: list[Hunk]) -> str:
 def remarks(port: str) -> str:
     text = re.split(r"^(?:Replaces: |--- a/)", port, flags=re.M)[0].strip()
     return text and text + "\n"
+
+
+def message(shared: str, port: str) -> str:
+    """For the mail.  git am leaves out the remarks, which follow "---"."""
+    for words in OMIT.findall(port):
+        shared, found = re.subn(rf"(?<=\n)\n{re.escape(words)}.*\n(.+\n)*",
+                                "", shared)
+        if not found:
+            raise Failure(f"a port omits the paragraph '{words}...', which "
+                          f"'{shared.splitlines()[0]}' does not have")
+    rest = OMIT.sub("", remarks(port))
+    return shared + (rest and f"---\n{rest}")
 
 
 def replaced(port: str) -> set[str]:

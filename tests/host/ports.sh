@@ -81,6 +81,17 @@ check 'until the port is refreshed' '0 fifth changed' "$? $(words kernel/file)"
 check 'which leaves none here' tools.patch "$(ls patches/7.3)"
 
 check_fails 'messages are shared' 'leave out BASE=7.3' scripts/quilt header -r
+
+# usage: message PORT
+message()
+{
+	PYTHONPATH=scripts python3 -Bc 'import sys, ports; print(ports.message(*sys.argv[1:]))' \
+		$'Subject\n\nOld\nfault.\n\nNew fault.\n' "$1"
+}
+check 'but for a paragraph that a port omits' $'Subject\n\nNew fault.\n---\nA remark.' \
+	"$(message $'Omit: Old\nA remark.\n')"
+check_fails 'which has to be there' "paragraph 'Gone...'" message $'Omit: Gone\n'
+
 touch patches/7.3/renamed.patch
 check_fails 'a port that has lost its patch' 'renamed.patch is the port of no patch' make tree
 finish
