@@ -233,7 +233,8 @@ test_stack_dumps() {
 	check "Or for frame pointers" 'CALLCHAIN 0' \
 		"$(dumps marker) $(perf evlist -v -i "$data" | grep -c '^marker.*callchain_user')"
 	record -g -e marker true
-	check "-g still applies" CALLCHAIN "$(dumps marker)"
+	# On arm64, it also takes the link register.
+	check_match "-g still applies" '^CALLCHAIN( REGS_USER)?$' "$(dumps marker)"
 }
 
 test_counters() {
