@@ -71,8 +71,8 @@ test_layouts() {
 	local options
 
 	for options in '' -g -d --sample-cpu --sample-identifier '-g -d -W --all-cgroups' \
-		       '-e cpu-clock:u' '-e cpu-clock:u -g -d' '-e cpu-clock:u --sample-identifier' \
-		       '-e cpu-clock:u --user-regs' --compact; do
+		       '-e cpu-clock:u' '-e cpu-clock:u -g -d' '-e cpu-clock:u --user-regs' \
+		       '-e cpu-clock:u --sample-identifier' --compact; do
 		# shellcheck disable=SC2086
 		record -e marker $options -- "${scene[@]}" overlap 0
 		check "Spans are those of the markers ($options)" \

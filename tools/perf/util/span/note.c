@@ -29,7 +29,7 @@ int span_view__make_note(struct span_view *view)
 		return 0;
 	}
 
-	err = span_store__for_each_own(view->store, view->selection.counted, add_own, ns);
+	err = span_store__list_own(view->store, view->selection.counted, add_own, ns);
 	for (int state = 0; state <= SPAN_STATE__IDLE; state++)
 		all += ns[state];
 	if (err || !all)

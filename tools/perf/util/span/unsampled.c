@@ -103,7 +103,7 @@ static int add_rest(const struct span *first, const struct span_states *own, voi
 int span_unsampled__finish(struct span_unsampled *unsampled, const struct span_store *store,
 			   const unsigned long *among)
 {
-	int err = span_store__for_each_own(store, among, add_rest, unsampled);
+	int err = span_store__list_own(store, among, add_rest, unsampled);
 
 	for (size_t i = 0; !err && i < unsampled->nr_rests; i++) {
 		struct span_rest *rest = &unsampled->rests[i];

@@ -325,8 +325,8 @@ static int hand_over(const struct span_store *store, struct span_lane *lane,
  * was the thread's innermost, or idle. That is what their samples stand for. @fn also gets the
  * first such span, and can be called more than once for a pair. This needs the index.
  */
-int span_store__for_each_own(const struct span_store *store, const unsigned long *among,
-			     span_own_fn fn, void *arg)
+int span_store__list_own(const struct span_store *store, const unsigned long *among,
+			 span_own_fn fn, void *arg)
 {
 	struct span_states *by_row = calloc(store->nr_nodes, sizeof(*by_row));
 	int err = by_row ? 0 : -ENOMEM;

@@ -65,8 +65,8 @@ struct span_wait *span_store__next_wait(struct span_store *store, u32 tid, u64 t
 void span_wait__share(const struct span_wait *wait, u64 from, u64 to, struct span_states *states);
 bool span_store__states(const struct span_store *store, const struct span *span,
 			struct span_states *states);
-int span_store__for_each_own(const struct span_store *store, const unsigned long *among,
-			     span_own_fn fn, void *arg);
+int span_store__list_own(const struct span_store *store, const unsigned long *among,
+			 span_own_fn fn, void *arg);
 u64 span_store__sampled_time(const struct span_store *store);
 
 /* These need the index. */
