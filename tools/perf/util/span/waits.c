@@ -5,8 +5,9 @@
  * Waits go by tid and not by life: they matter only where a span of that life lies.
  */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <linux/bitops.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/text/escape.h"
@@ -300,13 +301,14 @@ static int hand_over(const struct span_store *store, struct span_lane *lane,
 		     const unsigned long *among, struct span_states *by_row, span_own_fn fn,
 		     void *arg)
 {
+	static const u64 none[SPAN_STATE__NR];
 	int err = 0;
 
 	for (u32 slot = 0; !err && slot < lane->nr; slot++) {
 		struct span_states *own = &by_row[lane->slots[slot].row];
 		struct span first;
 
-		if (!memchr_inv(own->ns, 0, sizeof(own->ns)) || !is_among(store, lane, slot, among))
+		if (!memcmp(own->ns, none, sizeof(none)) || !is_among(store, lane, slot, among))
 			continue;
 
 		/* A span can outlast a visit that had no end. */
