@@ -57,6 +57,9 @@ trap 'rm -rf "$scratch" "$share"' EXIT
 	\$record -o threads.data --threads perf test -w spans"
 check 'the recordings are made' 0 $?
 
+# Only recordings of one kernel can be merged.
+cp "$share/pipe.data" whole.data
+
 # These have no sizes, so a cut between two records leaves a whole recording.
 cut_up pipe "$share/pipe.data" cut.data 4
 rm cut.data

@@ -176,8 +176,11 @@ check_fails 'its addresses in a tracepoint' 'kmem:kmalloc has kernel addresses' 
 check_same 'which may come first' "$(samples event,trace kmalloc2.data)" \
 	"$(merge kmalloc2.data debian1.data; samples event,trace out.data | grep kmalloc:)"
 
-LC_ALL=C sed 's/6\.12\./6.11./g' stock1.data >release.data
-check_fails 'another release' 'different kernels \(6.12.* and 6.11' merge stock1.data release.data
+release=${BASE:-6.12}
+other=${release%?}0
+LC_ALL=C sed "s/${release/./\\.}\./$other./g" stock1.data >release.data
+check_fails 'another release' "different kernels \($release.* and $other" \
+	merge stock1.data release.data
 
 id=$("$perf" buildid-list -i ours1.data | awk '$2 ~ "^/" { print $1; exit }')
 replace "$id" "${id:2}${id::2}" <ours1.data >rebuilt.data
@@ -191,7 +194,7 @@ for file in "${recordings[@]}"; do
 		check_fails 'AUX area data' 'AUX area' merge "$file" "$file"
 		continue
 	fi
-	merge "$file" "$file" | grep -v ^Assuming | sed 's/^/# /'
+	merge "$file" "$file" | grep -v '^Assuming\|overlaps an earlier' | sed 's/^/# /'
 	expected=$(samples '' "$file" "$file")
 	check "twice ${file##*/}" "${expected:-none}" "$(samples '' out.data)"
 	check "build ids of ${file##*/}" "$("$perf" buildid-list -fi "$file" 2>/dev/null | sort)" \

@@ -32,6 +32,8 @@ EXCEPTIONS = [
      "each tracer reads jiffies for itself"),
     (r"timer_start", r"(?<=\[timeout=)-?\d+",
      "each tracer reads jiffies for itself"),
+    (r"hrtimer_rearm", r"(?<=next_event=)\d+(?=000000 )",
+     "each tracer drops some ticks, and a late one is close to the next"),
     (r"btrfs_tree_(read_)?lock", r"end_ns=\d+ diff_ns=\d+",
      "each tracer reads the clock for itself"),
     (r"x86_fpu_.*", r"xfeatures: .*",

@@ -35,7 +35,7 @@ check_sum() {
 
 	expected=$(samples "${@:2}" 2>/dev/null)
 	check "$1" '' \
-		"$(exec 2>&1; merge "${@:2}"
+		"$(exec 2>&1; merge "${@:2}" 2>&1 | grep -v 'overlaps an earlier input'
 		   diff <(echo "${expected:-none}") <(samples "$data") | head)"
 }
 
@@ -111,7 +111,8 @@ test_overlap() {
 
 	take outer -e cpu-clock:u -F 700 -- perf record "${quick[@]}" -o inner \
 		-e cpu-clock:u -F 1000 -e marker -- "${scene[@]}" sleep
-	merge inner outer
+	check_match "An overlap is pointed out" "^outer overlaps .* 'cpu-clock:u .overlap 1.'" \
+		"$(merge inner outer 2>&1)"
 	total=$(report --spans -t , | awk -F, '$1 == "request/compute" { print $3 / 1e6 }')
 	check_wall "--wall has a thread's time once, if two have sampled it at different rates" \
 		"all > 0.99 * $total && all < 1.2 * $total" --span compute
