@@ -18,14 +18,14 @@ instructions()
 	sed -n 's/^summary: //p' counts
 }
 
-# In turns, so that both see the same machine.
-for _ in {1..20}; do
+# In pairs, as a shared machine's speed can double for a moment, and so decide a best time.
+for _ in {1..21}; do
 	RUNS=1 best_seconds "$BUILD/stock/bin/perf" "${report[@]}" >>stock
 	RUNS=1 best_seconds "$OUT/bin/perf" "${report[@]}" >>ours
 done
-stock=$(sort -g stock | sed -n 1p) ours=$(sort -g ours | sed -n 1p)
+read -r _ stock ours < <(paste stock ours | awk '{ print $2 / $1, $0 }' | sort -g | sed -n 11p)
 
-echo "$(du -m perf.data | cut -f 1) MiB: stock $stock s, series $ours s"
+echo "$(du -m perf.data | cut -f 1) MiB, the median pair: stock $stock s, series $ours s"
 verdict 'Series / stock, time' "$ours / $stock" '<=' 1.03
 verdict 'Series / stock, instructions' \
 	"$(instructions "$OUT/bin/perf") / $(instructions "$BUILD/stock/bin/perf")" '<=' 1.03
