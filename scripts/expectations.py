@@ -35,6 +35,7 @@ def conditions() -> dict[str, bool]:
         "arm64": ARCH == "arm64",
         **{name: name == BASE_NAME for name in BASE_NAMES},
         "debug": kernel == "debug",
+        "7.3-debug": BASE_NAME == "7.3" and kernel == "debug",
         "rt": kernel == "rt",
         "no-series": kernel in ("stock", "debian"),
         "kvm": guest.has_kvm(),
