@@ -67,12 +67,6 @@ static bool is_timeline(const struct export_walk *walk)
 	return walk->writer->span;
 }
 
-static bool makes_profile(struct evsel *evsel)
-{
-	return !evsel__samples_markers(evsel) && !evsel__is_counter(evsel) &&
-	       !evsel__is_dummy_event(evsel);
-}
-
 /* Those that perf record --waits adds. */
 static bool is_for_waits(struct evsel *evsel)
 {
@@ -85,7 +79,7 @@ static int merit(const struct export_walk *walk, struct evsel *evsel)
 	const char *name = evsel__name(evsel);
 	size_t len = walk->event_name ? strlen(walk->event_name) : 0;
 
-	if (!makes_profile(evsel))
+	if (!evsel__makes_profile(evsel))
 		return 0;
 	if (walk->event_name)
 		return strncmp(name, walk->event_name, len) ? 0 :

@@ -13,7 +13,6 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/marker/marker.h"
 #include "util/merge/merge.h"
 #include "util/span/wall.h"
 
@@ -181,13 +180,6 @@ static bool would_double(struct merge *merge, struct merge_input *input, const s
 	return false;
 }
 
-/* Spans that are there twice count once, and counters are never added up. */
-static bool makes_profile(struct evsel *evsel)
-{
-	return evsel->core.attr.sample_period && !evsel__is_counter(evsel) &&
-	       !evsel__is_dummy_event(evsel) && !evsel__samples_markers(evsel);
-}
-
 static bool name_would_double(struct merge *merge, struct merge_input *input, const char *name)
 {
 	struct evsel *to;
@@ -202,11 +194,13 @@ static bool name_would_double(struct merge *merge, struct merge_input *input, co
 /* Readers add up the events of one name, however they were sampled. Free the result. */
 static char *choose_name(struct merge *merge, struct merge_input *input, struct evsel *from)
 {
+	/* Spans that are there twice count once, and counters are never added up. */
+	bool adds_up = from->core.attr.sample_period && evsel__makes_profile(from);
 	const char *own = evsel__name(from);
 	int len = (strstr(own, OVERLAP_LABEL) ?: strchr(own, '\0')) - own;
 	char *name = strdup(own);
 
-	for (int n = 1; name && makes_profile(from) && name_would_double(merge, input, name); n++) {
+	for (int n = 1; name && adds_up && name_would_double(merge, input, name); n++) {
 		free(name);
 		if (asprintf(&name, "%.*s" OVERLAP_LABEL "%d]", len, own, n) < 0)
 			return NULL;

@@ -16,6 +16,7 @@
 #include "util/addr_location.h"
 #include "util/callchain.h"
 #include "util/collections/hashmap-keys.h"
+#include "util/counters/read.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/evlist.h"
@@ -23,6 +24,7 @@
 #include "util/hist.h"
 #include "util/machine.h"
 #include "util/map.h"
+#include "util/marker/marker.h"
 #include "util/marker/waits.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -79,6 +81,12 @@ struct delivery {
 	struct evlist		*evlist;
 	event_sample		add;
 };
+
+bool evsel__makes_profile(struct evsel *evsel)
+{
+	return !evsel__samples_markers(evsel) && !evsel__is_counter(evsel) &&
+	       !evsel__is_dummy_event(evsel);
+}
 
 bool evsel__overlaps(const struct evsel *evsel)
 {
