@@ -220,7 +220,7 @@ dumps() {
 }
 
 test_stack_dumps() {
-	local all='CALLCHAIN REGS_USER STACK_USER'
+	local all='CALLCHAIN REGS_USER STACK_USER' link=''
 
 	record --call-graph dwarf -e cpu-clock -e marker perf test -w markers 1000
 	check "Samples have stack dumps, and markers none" "$all;" \
@@ -234,7 +234,8 @@ test_stack_dumps() {
 		"$(dumps marker) $(perf evlist -v -i "$data" | grep -c '^marker.*callchain_user')"
 	record -g -e marker true
 	# On arm64, it also takes the link register.
-	check_match "-g still applies" '^CALLCHAIN( REGS_USER)?$' "$(dumps marker)"
+	[ "$(uname -m)" != aarch64 ] || link=' REGS_USER'
+	check "-g still applies" "CALLCHAIN$link" "$(dumps marker)"
 }
 
 test_counters() {
