@@ -24,6 +24,14 @@ wait
 check_match 'tasks of another namespace are told of' '240 span markers from outside' \
 	"$(perf report --spans 2>&1)"
 check 'and have no rows' span,count "$(perf report --spans -t , 2>/dev/null | cut -d, -f1,2)"
+check_match 'which is said' 'has no spans' "$(perf report --spans 2>&1)"
+
+# No read falls among these spans, and the table has three rows.
+perf record -q -B -N -e marker/shm/ stat -e page-faults -I 60000 -- perf test -w spans faults
+check_match 'means that would be guesses are withheld' 'Warning: 3 means' \
+	"$(perf report --spans 2>&1)"
+check_match 'and only those of listed spans are counted' 'Warning: 2 means' \
+	"$(perf report --spans --slowest 2 2>&1)"
 
 chmod 777 .
 rm perf.data*

@@ -70,6 +70,16 @@ check_match 'in a PID namespace, the holder is named too' '^holder/[0-9] <update
 record --waits -e marker -- "${scene[@]}" sleep
 check 'and a timer ends a sleep' '[interrupt]|[interrupt]' "$(slowest 2 woken_by --span nap)"
 
+# The machine's numbers wrap to 300, and the namespace's own stay below that.
+pid_max=$(</proc/sys/kernel/pid_max)
+while (($(sh -c 'echo $$') < 300)); do :; done
+echo 330 >/proc/sys/kernel/pid_max
+# shellcheck disable=SC2016
+record --waits -e marker -- sh -c '"$@"; for i in $(seq 60); do /bin/true; done' - "${scene[@]}" mutex
+echo "$pid_max" >/proc/sys/kernel/pid_max
+check_match "also if the machine gives the waiter's number to a later task" \
+	'^holder/[0-9] <update>$' "$(slowest 1 woken_by --span query)"
+
 chmod 777 .
 under=(setpriv --reuid nobody)
 paranoid=$(</proc/sys/kernel/perf_event_paranoid)

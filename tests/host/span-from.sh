@@ -72,6 +72,8 @@ check 'from a pipe that is read twice' 2 \
 	"$(perf script -i - $job --where id=3 -F event < <(cat pipe.data) | wc -l)"
 check 'from a compact and compressed file' "$ids" "$(finished compact $job)"
 check 'an event that was recorded twice counts once' job,43 "$(columns span,count twice $job)"
+check 'of two runs, one was recorded twice and merged' '43 86 job,86' \
+	"$(columns count inner $job) $(columns count outer $job) $(columns span,count overlapping $job)"
 check 'and so does an option' job,43 "$(columns span,count jobs $job $job)"
 check 'the group can be left out' job,43 "$(columns span,count jobs --span-from job=begin,end)"
 

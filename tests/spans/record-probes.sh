@@ -25,6 +25,9 @@ record jobs.data jobs "${probes[@]}" -e 'probe_probes:*' "${faults[@]}" --switch
 record - jobs "${probes[@]}" | cat >pipe.data
 record compact.data jobs "${probes[@]}" --compact -z
 record twice.data jobs "${probes[@]}" -e sdt_test:begin -e sdt_test:end
+perf record -q -B -N --no-bpf-event -o outer.data "${probes[@]}" -- sh -c "./probes jobs
+	perf record -q -B -N --no-bpf-event -o inner.data -e 'sdt_test:*' -- ./probes jobs"
+perf data merge -q -o overlapping.data inner.data outer.data 2>/dev/null
 record thinned.data jobs "${probes[@]}" -F 100
 record one-cpu.data jobs "${probes[@]}" -C 0
 record marked.data marked "${probes[@]}" -e marker "${faults[@]}"

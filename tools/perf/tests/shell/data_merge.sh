@@ -62,6 +62,9 @@ test_recordings() {
 		tagged faults group threads pipe
 	check_match "Groups" '^\{marker,page-faults\}$' "$(perf evlist -gi "$data")"
 	check "In time order" '' "$(event_times marker | sort -cn 2>&1)"
+	check_match "The summary counts the samples" \
+		"\\($(report --stats | awk '/SAMPLE events/ { print $3; exit }') samples\\)" \
+		"$(perf data merge -f -o counted tagged faults group threads pipe 2>&1)"
 	check "The inputs are as they were" '' "$(md5sum --quiet -c sums 2>&1)"
 
 	mv "$data" merged

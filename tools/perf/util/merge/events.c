@@ -14,6 +14,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/merge/merge.h"
+#include "util/span/overlap.h"
 #include "util/span/wall.h"
 
 /* The ID would only repeat the IDENTIFIER. */
@@ -197,7 +198,7 @@ static char *choose_name(struct merge *merge, struct merge_input *input, struct 
 	/* Spans that are there twice count once, and counters are never added up. */
 	bool adds_up = from->core.attr.sample_period && evsel__makes_profile(from);
 	const char *own = evsel__name(from);
-	int len = (strstr(own, OVERLAP_LABEL) ?: strchr(own, '\0')) - own;
+	int len = event_name__len_without_overlap(own);
 	char *name = strdup(own);
 
 	for (int n = 1; name && adds_up && name_would_double(merge, input, name); n++) {

@@ -104,6 +104,9 @@ static double mean_of(struct span_counters *counters, const struct span_figures 
 	const struct span_row *row = span_store__row(figures->store, idx);
 	u32 nr = figures->sums[idx].count;
 
+	if (counters->listed_only && !row->own_variant)
+		return NAN;
+
 	/* No thread is known to work for these. */
 	if (!nr || (row->has_ids && !row->entered) || row->interleaved)
 		return NAN;

@@ -27,6 +27,7 @@ struct span_column {
  * @columns: One for each row of @series, once they are made.
  * @nr_columns: Their number.
  * @by_timer: No marker has reads, so each mean comes from those at intervals.
+ * @listed_only: Only the rows of span_instances__set_apart() will be shown.
  * @withheld: The means that are not shown, since they could be wrong.
  * @causes: A bit for each enum count_doubt that has led to that.
  */
@@ -36,6 +37,7 @@ struct span_counters {
 	struct span_column	*columns;
 	size_t			nr_columns;
 	bool			by_timer;
+	bool			listed_only;
 	u64			withheld;
 	u32			causes;
 };

@@ -12,6 +12,7 @@
 #include "util/tags/fields.h"
 #include "util/text/escape.h"
 #include "from-private.h"
+#include "overlap.h"
 
 #define MAX_LISTED	20
 
@@ -65,7 +66,15 @@ int span_from__parse(const struct option *opt, const char *text, int unset)
 	return 0;
 }
 
-/* The terms of an event need not be named, nor the group and modifiers of a tracepoint. */
+static bool matches(const char *pattern, const char *name)
+{
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
+}
+
+/*
+ * The terms of an event need not be named, nor the group and modifiers of a tracepoint.
+ * Merged events that overlap are all meant: each may have threads that the others lack.
+ */
 static bool evsel__is_meant(struct evsel *evsel, const char *pattern)
 {
 	const char *whole = evsel__name(evsel);
@@ -73,10 +82,12 @@ static bool evsel__is_meant(struct evsel *evsel, const char *pattern)
 
 	if (evsel__is_dummy_event(evsel) || evsel__is_counter(evsel))
 		return false;
-	if (!strcmp(pattern, whole) || !fnmatch(pattern, whole, 0))
+
+	scnprintf(name, sizeof(name), "%.*s", event_name__len_without_overlap(whole), whole);
+	if (matches(pattern, whole) || matches(pattern, name))
 		return true;
 
-	scnprintf(name, sizeof(name), "%.*s", (int)strcspn(whole, "/"), whole);
+	*strchrnul(name, '/') = '\0';
 	colon = strchr(name, ':');
 	if (colon && evsel->core.attr.type == PERF_TYPE_TRACEPOINT) {
 		*strchrnul(colon + 1, ':') = '\0';

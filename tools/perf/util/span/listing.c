@@ -28,6 +28,7 @@ static int work_out(struct maker *m, const struct span_request *request)
 	int err = 0;
 
 	m->table = (struct span_table) { .store = store, .counters = &m->counters };
+	m->counters.listed_only = request->row;
 	if (request->row)
 		err = span_instances__find(&m->instances, store, &m->view.selection, request->row,
 					   request->slowest) ?:

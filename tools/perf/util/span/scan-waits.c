@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The records that tell a span store when a thread waited, and why. */
 #include <errno.h>
-#include <linux/zalloc.h>
+#include <stdlib.h>
 #ifdef HAVE_LIBTRACEEVENT
 #include <traceevent/event-parse.h>
 #endif
 
 #include "util/collections/array-append.h"
-#include "util/collections/hashmap-keys.h"
 #include "util/evsel.h"
 #include "util/marker/waits.h"
 #include "util/sample.h"
 #include "util/tracepoint/task-state.h"
 #include "ingest.h"
+#include "private.h"
 #include "scan.h"
 #include "waits.h"
 
@@ -22,16 +22,48 @@ struct span_wakeup {
 	u32	waker;
 };
 
-void span_wakeups__init(struct span_wakeups *wakeups)
-{
-	hashmap__init(&wakeups->tids, number_key__hash, number_key__equal, NULL);
-}
+/* @tid is 0 for a thread outside the namespace. */
+struct span_alias {
+	u64	time;
+	u32	on_machine;
+	u32	tid;
+};
 
 void span_wakeups__exit(struct span_wakeups *wakeups)
 {
-	hashmap__clear(&wakeups->tids);
-	zfree(&wakeups->all);
-	wakeups->nr = 0;
+	free(wakeups->all);
+	free(wakeups->aliases);
+	*wakeups = (struct span_wakeups) {};
+}
+
+static int alias__compare(const void *pa, const void *pb)
+{
+	const struct span_alias *a = pa, *b = pb;
+
+	return COMPARE(a->on_machine, b->on_machine) ?: COMPARE(a->time, b->time);
+}
+
+/* Numbers are used again, so it is the last that was seen with this one, or else the first. */
+static u32 find_woken(const struct span_wakeups *wakeups, const struct span_wakeup *wakeup)
+{
+	const struct span_alias key = { .time = wakeup->time, .on_machine = wakeup->woken };
+	const struct span_alias *aliases = wakeups->aliases;
+	size_t low = 0, high = wakeups->nr_aliases;
+
+	while (low < high) {
+		size_t mid = low + (high - low) / 2;
+
+		if (alias__compare(&aliases[mid], &key) <= 0)
+			low = mid + 1;
+		else
+			high = mid;
+	}
+
+	if (low && aliases[low - 1].on_machine == key.on_machine)
+		return aliases[low - 1].tid;
+	if (low < wakeups->nr_aliases && aliases[low].on_machine == key.on_machine)
+		return aliases[low].tid;
+	return 0;
 }
 
 /* Not before the end, since a thread's switch can lie in a later ring than its wake-up. */
@@ -39,11 +71,15 @@ int span_wakeups__finish(struct span_wakeups *wakeups, struct span_store *store)
 {
 	int err = 0;
 
+	if (wakeups->namespaced)
+		qsort(wakeups->aliases, wakeups->nr_aliases, sizeof(*wakeups->aliases),
+		      alias__compare);
+
 	for (size_t i = 0; !err && i < wakeups->nr; i++) {
 		const struct span_wakeup *wakeup = &wakeups->all[i];
-		long tid = wakeup->woken;
+		u32 tid = wakeups->namespaced ? find_woken(wakeups, wakeup) : wakeup->woken;
 
-		if (hashmap__find(&wakeups->tids, tid, &tid) || !wakeups->namespaced)
+		if (tid)
 			err = span_store__add_turn(store, tid, wakeup->time, SPAN_TURN__WOKEN,
 						   wakeup->waker);
 	}
@@ -86,15 +122,20 @@ static u64 read_field(struct evsel *evsel, const struct perf_record_fields *fiel
 static int learn_tid(struct span_wakeups *wakeups, struct evsel *evsel,
 		     const struct perf_record_fields *fields)
 {
-	long on_machine = (u32)read_field(evsel, fields, "common_pid");
-	long tid = (s32)fields->tid;
+	u32 on_machine = read_field(evsel, fields, "common_pid");
+	struct span_alias *alias;
 
-	/* The tid is -1 at the end of an exit, and 0 outside the namespace. */
-	if (!on_machine || tid < 0)
+	/* The tid is -1 at the end of an exit. */
+	if (!on_machine || (s32)fields->tid < 0)
 		return 0;
 
-	wakeups->namespaced |= tid != on_machine;
-	return tid ? hashmap__set(&wakeups->tids, on_machine, tid, NULL, NULL) : 0;
+	wakeups->namespaced |= fields->tid != on_machine;
+	alias = array_append(wakeups->aliases, wakeups->nr_aliases, wakeups->alloc_aliases);
+	if (!alias)
+		return -ENOMEM;
+
+	*alias = (struct span_alias) { fields->time, on_machine, fields->tid };
+	return 0;
 }
 
 static int add_io(struct span_store *store, struct evsel *evsel,

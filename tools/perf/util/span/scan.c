@@ -441,7 +441,6 @@ int span_scan__run(struct span_scan *scan, const char *path, bool force, bool ne
 		.store = span_store__new(),
 		.counters = counters,
 	};
-	span_wakeups__init(&scan->wakeups);
 	replay__init(&scan->replay);
 	tool->tap = &scan->tap;
 	tool->no_warn = true;

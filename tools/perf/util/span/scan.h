@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include "util/datafile/clock.h"
-#include "util/hashmap.h"
 #include "util/stream/replay.h"
 #include "util/stream/tap.h"
 #include "from.h"
@@ -19,14 +18,18 @@ struct span_store;
  * @all: The array. A tracepoint names the woken thread by its number on the machine.
  * @nr: Its length.
  * @alloc: Its capacity.
- * @tids: From such numbers to those of the samples, which are in perf's PID namespace.
- * @namespaced: The two can differ.
+ * @aliases: Which thread of perf's PID namespace had such a number, and when.
+ * @nr_aliases: Its length.
+ * @alloc_aliases: Its capacity.
+ * @namespaced: Some thread's two numbers differ.
  */
 struct span_wakeups {
 	struct span_wakeup	*all;
 	size_t			nr;
 	size_t			alloc;
-	struct hashmap		tids;
+	struct span_alias	*aliases;
+	size_t			nr_aliases;
+	size_t			alloc_aliases;
 	bool			namespaced;
 };
 
@@ -68,7 +71,6 @@ void span_scan__close(struct span_scan *scan);
 bool evsel__sees_all_cpus(struct evsel *evsel, const struct perf_env *env);
 
 /* scan-waits.c */
-void span_wakeups__init(struct span_wakeups *wakeups);
 int span_wakeups__finish(struct span_wakeups *wakeups, struct span_store *store);
 void span_wakeups__exit(struct span_wakeups *wakeups);
 int span_scan__add_switch(struct span_scan *scan, const struct perf_record_fields *fields);

@@ -196,7 +196,7 @@ static int divide(struct span_view *view, struct span_instances *instances)
 int span_view__print_table(struct span_view *view, const struct option *options, const char *path,
 			   bool force)
 {
-	struct span_counters counters = {};
+	struct span_counters counters = { .listed_only = view->slowest };
 	struct span_table table = { .counters = &counters, .key = view->by };
 	const char *separator = symbol_conf.field_sep;
 	struct span_instances instances = {};

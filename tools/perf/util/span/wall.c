@@ -30,6 +30,7 @@
 #include "util/session.h"
 #include "util/strlist.h"
 #include "util/symbol.h"
+#include "overlap.h"
 #include "scan.h"
 #include "unsampled.h"
 #include "view.h"
@@ -86,11 +87,6 @@ bool evsel__makes_profile(struct evsel *evsel)
 {
 	return !evsel__samples_markers(evsel) && !evsel__is_counter(evsel) &&
 	       !evsel__is_dummy_event(evsel);
-}
-
-bool evsel__overlaps(const struct evsel *evsel)
-{
-	return evsel->name && strstr(evsel->name, OVERLAP_LABEL);
 }
 
 /* The samples of all such events are added up. */

@@ -10,11 +10,7 @@ struct span_scan;
 struct span_view;
 struct span_wall;
 
-/* In the name of a merged event whose threads an earlier one has sampled at the same time. */
-#define OVERLAP_LABEL " [overlap "
-
 bool evsel__makes_profile(struct evsel *evsel);
-bool evsel__overlaps(const struct evsel *evsel);
 bool evsel__counts_cycles(struct evsel *evsel);
 bool evsel__is_twin(struct evsel *evsel, struct evsel *other);
 
