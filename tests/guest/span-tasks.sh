@@ -33,6 +33,13 @@ check_match 'means that would be guesses are withheld' 'Warning: 3 means' \
 check_match 'and only those of listed spans are counted' 'Warning: 2 means' \
 	"$(perf report --spans --slowest 2 2>&1)"
 
+"${record[@]}" -m 16M stat -I 1 -e page-faults -- perf test -w spans dense
+check "a timer's read inside a marker takes no count from a span" '1 0' \
+	"$(perf report --spans --slowest 20000 -t , 2>/dev/null | awk -F, '
+		NR == 1 { for (i = 1; i <= NF; i++) if ($i == "page-faults") at = i; next }
+		at && $at != "" { known++; none += $at < 1 }
+		END { print (known > 10000), none + 0 }')"
+
 chmod 777 .
 rm perf.data*
 setpriv --reuid nobody "${record[@]}" stat -e page-faults -- perf test -w spans migrate

@@ -342,6 +342,18 @@ static void scene_migrate(void)
 	}
 }
 
+/* So many that a timer falls into every part of a marker's way. */
+static void scene_dense(void)
+{
+	run_on(0);
+	touch_pages(1);
+	for (int i = 0; i < 20000; i++) {
+		PERF_SPAN("fault");
+
+		touch_pages(1);
+	}
+}
+
 /* No process has both ends of a job. */
 static void scene_pids(void)
 {
@@ -379,7 +391,7 @@ static int spans(int argc, const char **argv)
 		{ "exits", scene_exits }, { "signals", scene_signals },
 		{ "unended", scene_unended }, { "faults", scene_faults }, { "hang", scene_hang },
 		{ "jump", scene_jump }, { "fibers", scene_fibers }, { "migrate", scene_migrate },
-		{ "pids", scene_pids }, { "names", scene_names },
+		{ "pids", scene_pids }, { "names", scene_names }, { "dense", scene_dense },
 	};
 
 	perf_marker_init();

@@ -161,6 +161,15 @@ static int blur_until(struct count_track *track, u32 stretch)
 	return 0;
 }
 
+/* A timer's read can fall between two listeners of one marker, and is before the cut then. */
+static void pull_back_pieces(struct count_track *track, u32 stretch)
+{
+	for (size_t i = track->nr_pieces; i-- && track->pieces[i].last > stretch;) {
+		track->pieces[i].first = min(track->pieces[i].first, stretch);
+		track->pieces[i].last = stretch;
+	}
+}
+
 /* @entry was read at the cut that ends @stretch. */
 static int settle(struct count_track *track, u32 stretch, const struct counter_entry *entry)
 {
@@ -185,6 +194,9 @@ static int add_entry(struct count_thread *thread, const struct evsel *counter,
 
 	if (!stream)
 		return -ENOMEM;
+
+	if (occasion == AT_LAST_CUT)
+		pull_back_pieces(track, stretch);
 
 	if (values->count > stream->count && occasion != AT_START) {
 		struct count_piece *piece = array_append(track->pieces, track->nr_pieces,
