@@ -22,6 +22,18 @@ static void fault(const char *span)
 	printf("%lx %s\n", (unsigned long)page, span);
 }
 
+/*
+ * A worker begins a new task only if the context has another address than the last, and
+ * contexts are on the caller's stack. So this one must not be where a loop's has been.
+ */
+[[gnu::noinline]] static void reduce()
+{
+	tbb::parallel_reduce(range(0, 8), 0, [](const range &, int sum) {
+		fault("tbb:tbb_parallel_reduce");
+		return sum;
+	}, std::plus<int>(), tbb::simple_partitioner());
+}
+
 static void work()
 {
 	std::atomic<int> arrived { 0 };
@@ -37,10 +49,7 @@ static void work()
 		fault("tbb:tbb_parallel_for");
 	}, tbb::simple_partitioner());
 
-	tbb::parallel_reduce(range(0, 8), 0, [](const range &, int sum) {
-		fault("tbb:tbb_parallel_reduce");
-		return sum;
-	}, std::plus<int>(), tbb::simple_partitioner());
+	reduce();
 }
 
 int main()

@@ -72,6 +72,10 @@ check 'from a pipe that is read twice' 2 \
 	"$(perf script -i - $job --where id=3 -F event < <(cat pipe.data) | wc -l)"
 check 'from a compact and compressed file' "$ids" "$(finished compact $job)"
 check 'an event that was recorded twice counts once' job,43 "$(columns span,count twice $job)"
+check 'but under two filters it is two events' gap,2,1 \
+	"$(columns span,count,unfinished filtered --span-from gap=begin,begin)"
+check "a probe goes on in a shell's children after their threads have exited" job,258 \
+	"$(columns span,count children $job)"
 check 'of two runs, one was recorded twice and merged' '43 86 job,86' \
 	"$(columns count inner $job) $(columns count outer $job) $(columns span,count overlapping $job)"
 check 'and so does an option' job,43 "$(columns span,count jobs $job $job)"

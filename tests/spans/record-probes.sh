@@ -28,6 +28,9 @@ record twice.data jobs "${probes[@]}" -e sdt_test:begin -e sdt_test:end
 perf record -q -B -N --no-bpf-event -o outer.data "${probes[@]}" -- sh -c "./probes jobs
 	perf record -q -B -N --no-bpf-event -o inner.data -e 'sdt_test:*' -- ./probes jobs"
 perf data merge -q -o overlapping.data inner.data outer.data 2>/dev/null
+record filtered.data jobs -e sdt_test:begin --filter 'id == 2' -e sdt_test:begin --filter 'id == 3'
+perf record -q -B -N --no-bpf-event -o children.data "${probes[@]}" -- \
+	sh -c 'for i in 1 2 3 4 5 6; do ./probes jobs; done'
 record thinned.data jobs "${probes[@]}" -F 100
 record one-cpu.data jobs "${probes[@]}" -C 0
 record marked.data marked "${probes[@]}" -e marker "${faults[@]}"

@@ -52,9 +52,12 @@ test_pool() {
 	check_match "Its Self is only a bound" '^  job +1( +[0-9.]+ m?s){5} +>=' "$(report --spans)"
 	check "Samples belong to it until the leave" '[none]:burn_outside job:burn_first' \
 		"$(burners)"
-	check "From each thread" 3 \
-		"$(script -F tid,event --span job | grep cpu-clock | sort -u | wc -l)"
 	check_wall "--wall" 'blocked > 240 && idle > 49 && !burn_outside' --span job
+
+	# A busy machine's clock can miss a thread.
+	record -e page-faults/period=1/ -e "$event" -- "${scene[@]}" pool
+	check "It has samples of each thread" 3 \
+		"$(script -F tid,event --span job | grep page-faults | sort -u | wc -l)"
 }
 
 test_visits() {

@@ -215,6 +215,7 @@ static void *worker(void *arg)
 	perf_span_enter(1);
 	pthread_barrier_wait(&all_inside);
 	burn_first(20);
+	touch_pages(1);
 	perf_span_begin("nap");
 	nap(100);
 	perf_span_end();

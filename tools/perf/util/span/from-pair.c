@@ -10,8 +10,8 @@
 
 #include "from-private.h"
 
-/* Two events that listen to the same thing stamp it within this time. */
-#define MAX_SKEW	NSEC_PER_MSEC
+/* Between the stamps of two events that listen to the same thing, a host can stop its guest. */
+#define MAX_SKEW	NSEC_PER_SEC
 
 /* The flags of a STEP__PAIRED, whose key is an edge or, for a gap, the time of its end. */
 enum { PAIRED__EDGE, PAIRED__GAP };
@@ -126,14 +126,36 @@ static void pair_edge(struct pairing *p, u32 idx)
 	rule->latest = NO_EDGE;
 }
 
-/* An event may have been recorded twice, as when two wildcards mean it. */
-static bool is_copy(const struct pairing *p, const struct span_edge *edge)
+static bool values_differ(const struct span_pairs *pairs, const struct span_edge *a,
+			  const struct span_edge *b)
 {
-	const struct edge_source *sources = p->pairs->sources;
+	for (u32 i = 0; i < min(a->nr_values, b->nr_values); i++) {
+		if (pairs->values[a->values + i].value != pairs->values[b->values + i].value)
+			return true;
+	}
+	return false;
+}
 
-	return p->last && p->last->source != edge->source &&
-	       sources[p->last->source].original == sources[edge->source].original &&
-	       edge->time - p->last->time < MAX_SKEW;
+/*
+ * An event may have been recorded twice, as when two wildcards mean it. Then each has one
+ * sample of an occurrence, with the same fields. Under different filters they are no copies.
+ */
+static bool take_as_copy(const struct pairing *p, const struct span_edge *edge)
+{
+	struct edge_source *sources = p->pairs->sources, *own = &sources[edge->source];
+	const struct span_edge *last = p->last;
+
+	if (!last || last->source == edge->source)
+		return false;
+	if (own->copied == last->sample)
+		return own->copy == edge->sample;
+	if (own->original != sources[last->source].original ||
+	    edge->time - last->time >= MAX_SKEW || values_differ(p->pairs, last, edge))
+		return false;
+
+	own->copied = last->sample;
+	own->copy = edge->sample;
+	return true;
 }
 
 /* For the edges of one thread. A copy becomes an EDGE__FATE, which takes no step. */
@@ -149,7 +171,7 @@ static int pair_thread(struct pairing *p, u32 first, u32 end)
 			err = p->begun ? pass_cuts(p, edge->time) : 0;
 			forget_open(p);
 			p->last = NULL;
-		} else if (is_copy(p, edge)) {
+		} else if (take_as_copy(p, edge)) {
 			edge->role = EDGE__FATE;
 		} else {
 			err = pass_cuts(p, edge->time);

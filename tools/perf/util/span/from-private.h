@@ -52,11 +52,15 @@ struct span_rule {
  * @known: The rest has been filled in.
  * @rules: By role: a bit for each rule in which it has that.
  * @original: The idx of the first event that listens to the same thing.
+ * @copy: While edges are paired: its last sample that has repeated another event's.
+ * @copied: That other sample.
  */
 struct edge_source {
 	bool	known;
 	u64	rules[NR_RULE_ROLES];
 	int	original;
+	u32	copy;
+	u32	copied;
 };
 
 /**
