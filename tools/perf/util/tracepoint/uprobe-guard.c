@@ -11,8 +11,8 @@
  */
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <api/fs/tracing_path.h>
 #include <perf/threadmap.h>
 #ifdef HAVE_LIBTRACEEVENT
@@ -20,12 +20,17 @@
 #endif
 
 #include "perf-sys.h"
+#include "util/collections/array-append.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
 #include "util/rlimit.h"
 #include "uprobe-guard.h"
+
+/* The descriptors of such events, for the current run. */
+static int *guards;
+static size_t nr_guards, alloc_guards;
 
 #ifdef HAVE_LIBTRACEEVENT
 static bool is_in_uprobe_events(const struct tep_event *format)
@@ -58,7 +63,7 @@ static bool evsel__is_uprobe(struct evsel *evsel)
 	return evsel->pmu && !strcmp(evsel->pmu->name, "uprobe");
 }
 
-/* Returns an errno. The descriptor stays open for as long as perf runs. */
+/* Returns an errno. */
 static int guard_thread(pid_t tid)
 {
 	struct perf_event_attr attr = {
@@ -67,22 +72,34 @@ static int guard_thread(pid_t tid)
 		.inherit = 1, .disabled = 1, .exclude_kernel = 1,
 	};
 	enum rlimit_action raised = NO_CHANGE;
+	int *fd = array_append(guards, nr_guards, alloc_guards);
 
-	while (sys_perf_event_open(&attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC) < 0) {
-		if (errno != EMFILE || !rlimit__increase_nofile(&raised))
+	if (!fd)
+		return ENOMEM;
+
+	while ((*fd = sys_perf_event_open(&attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)) < 0) {
+		if (errno != EMFILE || !rlimit__increase_nofile(&raised)) {
+			nr_guards--;
 			return errno;
+		}
 	}
 	return 0;
 }
 
-/* Call it before the events are opened, so that no child inherits them alone. */
-void evlist__guard_uprobes(struct evlist *evlist)
+/*
+ * Call it before the events are opened, so that no child inherits them alone.
+ * With @inherit they will be inherited, whatever their attrs say so far.
+ */
+void evlist__guard_uprobes(struct evlist *evlist, bool inherit)
 {
 	struct perf_thread_map *threads = NULL;
 	struct evsel *evsel;
 
+	while (nr_guards)
+		close(guards[--nr_guards]);
+
 	evlist__for_each_entry(evlist, evsel) {
-		if (!threads && evsel->core.attr.inherit && evsel__is_uprobe(evsel) &&
+		if (!threads && (inherit || evsel->core.attr.inherit) && evsel__is_uprobe(evsel) &&
 		    perf_thread_map__pid(evsel->core.threads, 0) != -1)
 			threads = evsel->core.threads;
 	}
