@@ -138,7 +138,7 @@ static bool values_differ(const struct span_pairs *pairs, const struct span_edge
 
 /*
  * An event may have been recorded twice, as when two wildcards mean it. Then each has one
- * sample of an occurrence, with the same fields. Under different filters they are no copies.
+ * sample of an occurrence, with the same fields. Filters can give each different ones.
  */
 static bool take_as_copy(const struct pairing *p, const struct span_edge *edge)
 {

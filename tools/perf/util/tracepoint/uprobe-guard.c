@@ -107,7 +107,7 @@ void evlist__guard_uprobes(struct evlist *evlist, bool inherit)
 	/* Other errors will recur with the events themselves, which explain them. */
 	for (int i = 0; threads && i < perf_thread_map__nr(threads); i++) {
 		if (guard_thread(perf_thread_map__pid(threads, i)) == EINVAL) {
-			pr_warning("Before Linux 6.12, only -a keeps a uprobe's hits once a thread has exited.\n");
+			pr_warning_once("Before Linux 6.12, only -a keeps a uprobe's hits once a thread has exited.\n");
 			return;
 		}
 	}
