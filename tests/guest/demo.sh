@@ -16,6 +16,7 @@ slow=$(sed -n '/slower-than/,$p' <<<"$output")
 check_match 'the slow path is the top function of the slow requests' rebuild_index \
 	"$(grep -m 1 -E '% .*\] [a-z_]+$' <<<"$slow")"
 check_match 'others wait for it' '% +handle/compute +\[\.\] \[blocked\]' "$slow"
-check_match 'single requests' ' request=128$' "$output"
+# Which are the slowest depends on what else the machine does.
+check 'single requests' 6 "$(grep -cE ' handle .* request=[0-9]+$' output)"
 check_match 'totals and rates' '^ +page-faults +[0-9]+ +[0-9.]+ .?/s' "$output"
 finish

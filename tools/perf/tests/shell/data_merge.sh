@@ -223,8 +223,10 @@ test_clocks() {
 		sh -c "sleep 0.3; ${markers[*]} 500; sleep 0.3" 2>stat.txt
 
 	merge stat outer inner
-	gap=$(($(event_times outer | head -n 1) - $(event_times inner | head -n 1)))
-	check "Two clocks agree within 2 ms" 0 $((gap / 2000000))
+	# The median, since the machine can stall between the two stamps of one marker.
+	gap=$(paste -d - <(event_times outer) <(event_times inner) |
+	      while read -r pair; do echo $((pair)); done | sort -n | sed -n 250p)
+	check "Two clocks agree within 2 ms" 0 $((${gap:-2000000} / 2000000))
 	check "The values of perf stat add up" 500 "$(total tally)"
 	check "One read for each interval" "$(grep -c tally stat.txt)" \
 		"$(event_times tally | wc -l)"

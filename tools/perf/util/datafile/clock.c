@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Timestamps for the records that perf writes itself. */
 #include <errno.h>
+#include <stdint.h>
 #include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
@@ -10,6 +11,10 @@
 #include <internal/lib.h>
 #include "perf-sys.h"
 #include "util/datafile/clock.h"
+
+/* A reading that takes longer may have been interrupted, and is tried again. */
+#define QUICK_READING_NS	(100 * NSEC_PER_USEC)
+#define MAX_READINGS		5
 
 static u64 clock_ns(clockid_t clock)
 {
@@ -38,6 +43,7 @@ int event_clock__read(const struct perf_event_attr *like, struct clock_reading *
 		.exclude_hv = 1,
 	};
 	int err = 0, fd = sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	u64 before, after, realtime;
 	void *ring;
 
 	if (fd < 0 && !like->use_clockid)
@@ -49,7 +55,10 @@ int event_clock__read(const struct perf_event_attr *like, struct clock_reading *
 		return 0;
 	}
 
+	before = clock_ns(CLOCK_MONOTONIC);
 	ring = mmap(NULL, 2 * page_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	realtime = clock_ns(CLOCK_REALTIME);
+	after = clock_ns(CLOCK_MONOTONIC);
 	if (ring == MAP_FAILED) {
 		err = -errno;
 	} else {
@@ -59,7 +68,10 @@ int event_clock__read(const struct perf_event_attr *like, struct clock_reading *
 		if (ring_buffer_read_head(ring)) {
 			const u64 *end = (void *)record + record->size;
 
-			*now = (struct clock_reading) { .time = end[-2], .event_id = end[-1] };
+			*now = (struct clock_reading) {
+				.time = end[-2], .event_id = end[-1],
+				.before = before, .after = after, .realtime = realtime,
+			};
 			if (page->cap_user_time_zero) {
 				now->time_zero = page->time_zero;
 				now->time_mult = page->time_mult;
@@ -73,23 +85,28 @@ int event_clock__read(const struct perf_event_attr *like, struct clock_reading *
 	return err;
 }
 
-/* The others are read on both sides of the slow one. */
+/* The clocks agree to within the time that the quickest of a few readings took. */
 int event_clock__all(struct counting_start *now)
 {
-	u64 before = clock_ns(CLOCK_MONOTONIC), half;
-	struct clock_reading reading;
-	int err = event_clock__read(&(struct perf_event_attr) {}, &reading);
+	u64 took = UINT64_MAX;
 
-	if (err)
-		return err;
+	for (int i = 0; i < MAX_READINGS && took > QUICK_READING_NS; i++) {
+		struct clock_reading reading;
+		int err = event_clock__read(&(struct perf_event_attr) {}, &reading);
 
-	half = (clock_ns(CLOCK_MONOTONIC) - before) / 2;
-	*now = (struct counting_start) {
-		.perf_clock = reading.time,
-		.monotonic = before + half,
-		.realtime = clock_ns(CLOCK_REALTIME) - half,
-		.time_zero = reading.time_zero,
-		.time_mult = reading.time_mult,
-	};
+		if (err)
+			return err;
+		if (reading.after - reading.before >= took)
+			continue;
+
+		took = reading.after - reading.before;
+		*now = (struct counting_start) {
+			.perf_clock = reading.time,
+			.monotonic = reading.before + took / 2,
+			.realtime = reading.realtime - took / 2,
+			.time_zero = reading.time_zero,
+			.time_mult = reading.time_mult,
+		};
+	}
 	return 0;
 }

@@ -12,12 +12,18 @@ struct perf_event_attr;
  * @event_id: Its id, which is above those of all earlier events.
  * @time_zero: From its mapping; 0 if the kernel does not tell.
  * @time_mult: Likewise.
+ * @before: CLOCK_MONOTONIC, shortly before @time.
+ * @after: And shortly after.
+ * @realtime: CLOCK_REALTIME, also between those two.
  */
 struct clock_reading {
 	u64 time;
 	u64 event_id;
 	u64 time_zero;
 	u64 time_mult;
+	u64 before;
+	u64 after;
+	u64 realtime;
 };
 
 /**
