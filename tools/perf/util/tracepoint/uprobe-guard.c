@@ -63,7 +63,6 @@ static bool evsel__is_uprobe(struct evsel *evsel)
 	return evsel->pmu && !strcmp(evsel->pmu->name, "uprobe");
 }
 
-/* Returns an errno. */
 static int guard_thread(pid_t tid)
 {
 	struct perf_event_attr attr = {
@@ -75,12 +74,12 @@ static int guard_thread(pid_t tid)
 	int *fd = array_append(guards, nr_guards, alloc_guards);
 
 	if (!fd)
-		return ENOMEM;
+		return -ENOMEM;
 
 	while ((*fd = sys_perf_event_open(&attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)) < 0) {
 		if (errno != EMFILE || !rlimit__increase_nofile(&raised)) {
 			nr_guards--;
-			return errno;
+			return -errno;
 		}
 	}
 	return 0;
@@ -106,7 +105,7 @@ void evlist__guard_uprobes(struct evlist *evlist, bool inherit)
 
 	/* Other errors will recur with the events themselves, which explain them. */
 	for (int i = 0; threads && i < perf_thread_map__nr(threads); i++) {
-		if (guard_thread(perf_thread_map__pid(threads, i)) == EINVAL) {
+		if (guard_thread(perf_thread_map__pid(threads, i)) == -EINVAL) {
 			pr_warning_once("Before Linux 6.12, only -a keeps a uprobe's hits once a thread has exited.\n");
 			return;
 		}
